@@ -1,0 +1,3 @@
+module github.com/kenyon/kenyon
+
+go 1.26.0

@@ -1,0 +1,45 @@
+package circuit
+
+import "context"
+
+// Lesson is the shape of the batches that a Learner will see.
+type Lesson struct {
+	Width, Height int    // of a view
+	Steps         int    // time steps, for a spiking network
+	Threads       int    // results do not depend on it
+	Seed          uint64 // for weights that exist only in training
+}
+
+// Batch is two views of each of N images: Views[i] pairs with Views[N+i].
+type Batch struct {
+	Views [][]float32 // planes
+	Seed  uint64      // for input spikes
+}
+
+// Loss scores 2N rows of width values that pair up as a Batch's views do, and
+// writes its gradient with respect to them into grad.
+type Loss func(rows, grad []float32, width int) float64
+
+// Learner is a network in training. Each model owns its batch step, since
+// memory and the coupling between images differ from model to model.
+type Learner interface {
+	// Parameters returns the learned values, which the optimiser changes in
+	// place, and the gradient that Step writes.
+	Parameters() (values, gradient []float32)
+	// State returns whatever else a step changes, such as running means.
+	// Restoring it and the parameters, in place, resumes training exactly.
+	State() []float32
+	// Step runs a batch forward and backward, and returns its loss. If ctx ends
+	// first, it returns the context's error and leaves State as it was.
+	Step(ctx context.Context, batch Batch, loss Loss) (float64, error)
+	// Network returns a copy of the network as it stands. Given a sample, it
+	// first centres the copy's projection neurons on it.
+	Network(ctx context.Context, sample *Sample) (Network, error)
+}
+
+// Sample is unlabelled images that a network is calibrated on.
+type Sample struct {
+	Count, Width, Height int
+	// Planes fills dst with image i. It is safe for concurrent use.
+	Planes func(i int, dst []float32)
+}
