@@ -1,0 +1,95 @@
+package eye
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"strings"
+)
+
+// Limits on an image file, checked before any pixel is decoded.
+const (
+	MaxPixels = 200_000_000
+	MaxSide   = 1 << 16
+)
+
+// CheckSize refuses an image that is empty or above the limits.
+func CheckSize(width, height int) error {
+	switch pixels := float64(width) * float64(height); {
+	case width < 1 || height < 1:
+		return fmt.Errorf("an image of %d×%d has no pixels", width, height)
+	case pixels > MaxPixels:
+		return fmt.Errorf("too large: %d×%d is %.0f megapixels, and the limit is %d", width, height, pixels/1e6, MaxPixels/1_000_000)
+	case max(width, height) > MaxSide:
+		return fmt.Errorf("too large: %d×%d has a side above the limit of %d pixels", width, height, MaxSide)
+	}
+	return nil
+}
+
+// File is an image file whose header has been checked.
+type File struct {
+	Pixels int // how many decoding will make
+	data   []byte
+	kind   *kind
+}
+
+// Open recognises a file by its content and checks its size, decoding nothing.
+// Its errors give the cause and leave naming the file to the caller.
+func Open(data []byte) (File, error) {
+	k, err := recognise(data)
+	if err != nil {
+		return File{}, err
+	}
+	config, err := k.config(bytes.NewReader(data))
+	if err != nil {
+		return File{}, k.explain(err)
+	}
+	if err := CheckSize(config.Width, config.Height); err != nil {
+		return File{}, err
+	}
+	pixels := config.Width * config.Height
+	if k.densest > 0 && pixels/k.densest > len(data) {
+		return File{}, k.explain(io.ErrUnexpectedEOF)
+	}
+	return File{Pixels: pixels, data: data, kind: k}, nil
+}
+
+// Decode returns the image the right way up. Of an animation or a stack of
+// pages, it returns the first.
+func (f File) Decode() (image.Image, error) {
+	img, err := f.kind.decode(bytes.NewReader(f.data))
+	if err != nil {
+		return nil, f.kind.explain(err)
+	}
+	if err := CheckSize(img.Bounds().Dx(), img.Bounds().Dy()); err != nil {
+		return nil, err
+	}
+	if f.kind.exif == nil {
+		return img, nil
+	}
+	return upright(img, orientation(f.kind.exif(f.data))), nil
+}
+
+// Decode is Open and File.Decode in one.
+func Decode(data []byte) (image.Image, error) {
+	f, err := Open(data)
+	if err != nil {
+		return nil, err
+	}
+	return f.Decode()
+}
+
+// explain words a decoder's error for a user.
+func (k *kind) explain(err error) error {
+	text := err.Error()
+	has := func(s string) bool { return strings.Contains(text, s) }
+	switch {
+	case errors.Is(err, io.EOF), has("unexpected EOF"), has("short Huffman data"), has("not enough pixel data"):
+		return fmt.Errorf("the %s is cut short (truncated)", k.name)
+	case has("unsupported"):
+		return fmt.Errorf("this kind of %s cannot be read (%w); convert it to PNG", k.name, err)
+	}
+	return fmt.Errorf("the %s is damaged (%w)", k.name, err)
+}

@@ -1,0 +1,187 @@
+package eye
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/gif"
+	"image/jpeg"
+	"image/png"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/image/bmp"
+	"golang.org/x/image/tiff"
+	"golang.org/x/image/webp"
+
+	"github.com/kenyon/kenyon/internal/format/pnm"
+)
+
+// HeadSize is how much of a file's start Recognise and LooksLikeImage need.
+const HeadSize = 512
+
+// kind is an image format. One without a decoder is known only to be named.
+type kind struct {
+	name       string
+	magic      []string // how its files start; ? is any byte
+	extensions []string
+	config     func(io.Reader) (image.Config, error)
+	decode     func(io.Reader) (image.Image, error)
+	exif       func(file []byte) []byte
+	// densest is the most pixels that the format's compression can put in a
+	// byte, or 0 if there is no bound. A header that claims more is cut short.
+	densest int
+}
+
+var kinds = []kind{
+	{
+		name: "JPEG", magic: []string{"\xff\xd8\xff"}, extensions: []string{".jpg", ".jpeg", ".jpe", ".jfif"},
+		config: jpeg.DecodeConfig, decode: jpeg.Decode, exif: jpegExif, densest: 8 * 64,
+	},
+	{
+		name: "PNG", magic: []string{"\x89PNG\r\n\x1a\n"}, extensions: []string{".png"},
+		config: png.DecodeConfig, decode: png.Decode, exif: pngExif, densest: 8 * 1032,
+	},
+	{
+		name: "GIF", magic: []string{"GIF87a", "GIF89a"}, extensions: []string{".gif"},
+		config: gif.DecodeConfig, decode: gif.Decode, densest: 4096,
+	},
+	{
+		name: "BMP", magic: []string{"BM????\x00\x00\x00\x00"}, extensions: []string{".bmp"},
+		config: bmp.DecodeConfig, decode: bmp.Decode, densest: 8,
+	},
+	{
+		name: "TIFF", magic: []string{"II*\x00", "MM\x00*"}, extensions: []string{".tif", ".tiff"},
+		config: tiff.DecodeConfig, decode: tiff.Decode, exif: func(file []byte) []byte { return file },
+	},
+	{
+		name: "WebP", magic: []string{"RIFF????WEBP"}, extensions: []string{".webp"},
+		config: webp.DecodeConfig, decode: decodeWebP, exif: webpExif,
+	},
+	{
+		name: netpbm, magic: []string{"P2", "P3", "P5", "P6"}, extensions: []string{".ppm", ".pgm", ".pnm"},
+		config: pnm.DecodeConfig, decode: pnm.Decode, densest: 1,
+	},
+	{name: "AVIF", magic: []string{"????ftypavif", "????ftypavis"}, extensions: []string{".avif"}},
+	{name: "HEIC", magic: []string{"????ftyphei", "????ftyphev", "????ftypmif1", "????ftypmsf1"}, extensions: []string{".heic", ".heif"}},
+	{name: "JPEG XL", magic: []string{"\xff\x0a", "\x00\x00\x00\x0cJXL "}, extensions: []string{".jxl"}},
+	{name: "JPEG 2000", magic: []string{"\x00\x00\x00\x0cjP  ", "\xff\x4f\xff\x51"}, extensions: []string{".jp2"}},
+	{name: "BigTIFF", magic: []string{"II+\x00", "MM\x00+"}},
+	{name: "OpenEXR", magic: []string{"\x76\x2f\x31\x01"}, extensions: []string{".exr"}},
+}
+
+const netpbm = "PPM or PGM"
+
+// rawExtensions are cameras' raw files. They start as a TIFF does, but what a
+// TIFF reader finds in them is a thumbnail at best.
+var rawExtensions = []string{".arw", ".cr2", ".dng", ".nef", ".nrw", ".pef", ".srw"}
+
+// impostors are what turns up under an image's name, by how it starts in lower case.
+var impostors = []struct{ magic, what string }{
+	{"<!doctype html", "a web page (HTML)"},
+	{"<html", "a web page (HTML)"},
+	{"<head", "a web page (HTML)"},
+	{"<svg", "an SVG drawing"},
+	{"<?xml", "an XML or SVG document"},
+	{"version https://git-lfs", "a Git LFS pointer (git lfs pull fetches the file itself)"},
+	{"%pdf", "a PDF document"},
+	{"????ftyp", "a video (pipe its frames in with ffmpeg)"},
+	{"riff????avi", "a video (pipe its frames in with ffmpeg)"},
+}
+
+func startsWith(data []byte, magic string) bool {
+	if len(data) < len(magic) {
+		return false
+	}
+	for i := range len(magic) {
+		if magic[i] != '?' && magic[i] != data[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func kindOf(head []byte) *kind {
+	for i := range kinds {
+		if slices.ContainsFunc(kinds[i].magic, func(m string) bool { return startsWith(head, m) }) {
+			return &kinds[i]
+		}
+	}
+	return nil
+}
+
+// Recognise says why a file that starts with head cannot be decoded, or
+// returns nil if its format is a supported one.
+func Recognise(head []byte) error {
+	_, err := recognise(head)
+	return err
+}
+
+func recognise(head []byte) (*kind, error) {
+	switch k := kindOf(head); {
+	case len(head) == 0:
+		return nil, errors.New("the file is empty")
+	case k != nil && k.decode == nil:
+		return nil, fmt.Errorf("%s images are not supported; convert it to JPEG or PNG", k.name)
+	case k != nil:
+		return k, nil
+	}
+	text := bytes.ToLower(bytes.TrimLeft(head[:min(len(head), HeadSize)], "\ufeff \t\r\n"))
+	for _, other := range impostors {
+		if startsWith(text, other.magic) {
+			return nil, fmt.Errorf("not an image but %s", other.what)
+		}
+	}
+	return nil, errors.New("not an image in a supported format (JPEG, PNG, GIF, BMP, TIFF, WebP, PPM or PGM)")
+}
+
+// LooksLikeImage says whether a file in a folder is meant as an image: by its
+// extension, so that a broken one is reported and not passed over, or else by
+// the first bytes, which head is called for.
+func LooksLikeImage(name string, head func() []byte) bool {
+	extension := strings.ToLower(path.Ext(name))
+	if slices.ContainsFunc(kinds, func(k kind) bool { return slices.Contains(k.extensions, extension) }) {
+		return true
+	}
+	if slices.Contains(rawExtensions, extension) {
+		return false
+	}
+	start := head()
+	k := kindOf(start)
+	if k != nil && k.name == netpbm { // Notes can start with "P2" too.
+		_, err := k.config(bytes.NewReader(start))
+		return err == nil
+	}
+	return k != nil
+}
+
+// decodeWebP stretches lossy WebP's video range (luma 16–235, chroma 16–240) to
+// the full range that image.YCbCr stands for. The decoder leaves it as it is,
+// which would wash the picture out.
+func decodeWebP(r io.Reader) (image.Image, error) {
+	img, err := webp.Decode(r)
+	planes, _ := img.(*image.YCbCr)
+	if withAlpha, ok := img.(*image.NYCbCrA); ok {
+		planes = &withAlpha.YCbCr
+	}
+	if planes != nil {
+		stretch(planes.Y, 16, 0, 219)
+		stretch(planes.Cb, 128, 128, 224)
+		stretch(planes.Cr, 128, 128, 224)
+	}
+	return img, err
+}
+
+// stretch moves the level from to the level to, and widens span levels to 255.
+func stretch(plane []byte, from, to, span int) {
+	var table [256]byte
+	for v := range table {
+		table[v] = byte(min(max(((v-from)*255+to*span+span/2)/span, 0), 255))
+	}
+	for i, v := range plane {
+		plane[i] = table[v]
+	}
+}

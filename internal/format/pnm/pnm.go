@@ -1,0 +1,204 @@
+// Package pnm reads Netpbm's grey and colour images, PGM and PPM, in binary or
+// plain text, alone or one after another as ffmpeg pipes them.
+package pnm
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"io"
+	"slices"
+)
+
+// ErrFormat says that the bytes do not start as a PGM or PPM image does.
+var ErrFormat = errors.New("not a PPM or PGM image")
+
+// Header describes one image.
+type Header struct {
+	Width, Height int
+	channels      int
+	white         int // the largest sample
+	plain         bool
+}
+
+// Reader reads images one after another. It never waits for bytes beyond the
+// end of a binary image, so a frame is ready as soon as it has arrived.
+type Reader struct {
+	in      *bufio.Reader
+	trusted int // bytes of the largest image that has arrived whole
+}
+
+// NewReader reads from in.
+func NewReader(in io.Reader) *Reader { return &Reader{in: bufio.NewReader(in)} }
+
+// DecodeConfig reads the size of the first image.
+func DecodeConfig(in io.Reader) (image.Config, error) {
+	h, err := NewReader(in).Header()
+	return image.Config{ColorModel: color.RGBAModel, Width: h.Width, Height: h.Height}, err
+}
+
+// Decode reads the first image.
+func Decode(in io.Reader) (image.Image, error) {
+	r := NewReader(in)
+	h, err := r.Header()
+	if err != nil {
+		return nil, err
+	}
+	return r.Pixels(h)
+}
+
+// Header starts the next image. It returns io.EOF if there is none.
+func (r *Reader) Header() (Header, error) {
+	first, err := r.skipSpace()
+	if err != nil {
+		return Header{}, err
+	}
+	if first != 'P' {
+		return Header{}, ErrFormat
+	}
+	kind, err := r.in.ReadByte()
+	if err != nil {
+		return Header{}, midway(err)
+	}
+	h := Header{plain: kind < '4'}
+	switch kind {
+	case '2', '5':
+		h.channels = 1
+	case '3', '6':
+		h.channels = 3
+	default:
+		return Header{}, ErrFormat
+	}
+	for _, field := range []*int{&h.Width, &h.Height, &h.white} {
+		if *field, err = r.number(); err != nil {
+			return Header{}, err
+		}
+	}
+	if h.Width == 0 || h.Height == 0 || h.white == 0 || h.white > 0xffff {
+		return Header{}, fmt.Errorf("a header of %d×%d pixels with white at %d is not valid", h.Width, h.Height, h.white)
+	}
+	return h, nil
+}
+
+// Pixels reads the image that Header started, as an *image.Gray or an
+// *image.RGBA. Memory grows with the bytes that arrive, not with the header's
+// claim.
+func (r *Reader) Pixels(h Header) (image.Image, error) {
+	const piece = 4096 // pixels read at a time
+	bounds, depth := image.Rect(0, 0, h.Width, h.Height), 1
+	if h.channels == 3 {
+		depth = 4
+	}
+	left := int64(h.Width) * int64(h.Height)
+	pix := make([]byte, 0, min(left*int64(depth), int64(r.trusted)))
+	buffer := make([]byte, 2*h.channels*piece)
+	for left > 0 {
+		n := int(min(left, piece))
+		if err := r.samples(h, buffer, n*h.channels); err != nil {
+			return nil, midway(err)
+		}
+		if len(pix)+n*depth > cap(pix) {
+			pix = slices.Grow(pix, int(min(left*int64(depth), int64(max(len(pix), n*depth)))))
+		}
+		pix = appendPixels(pix, buffer[:n*h.channels], h.channels)
+		left -= int64(n)
+	}
+	r.trusted = max(r.trusted, len(pix))
+	if depth == 1 {
+		return &image.Gray{Pix: pix, Stride: h.Width, Rect: bounds}, nil
+	}
+	return &image.RGBA{Pix: pix, Stride: 4 * h.Width, Rect: bounds}, nil
+}
+
+func appendPixels(pix, samples []byte, channels int) []byte {
+	if channels == 1 {
+		return append(pix, samples...)
+	}
+	for ; len(samples) >= 3; samples = samples[3:] {
+		pix = append(pix, samples[0], samples[1], samples[2], 0xff)
+	}
+	return pix
+}
+
+// samples leaves n samples, scaled to bytes, at the start of a buffer of 2n.
+func (r *Reader) samples(h Header, buffer []byte, n int) error {
+	scale := func(v int) byte { return byte((min(v, h.white)*255 + h.white/2) / h.white) }
+	switch {
+	case h.plain:
+		for i := range n {
+			v, err := r.number()
+			if err != nil {
+				return err
+			}
+			buffer[i] = scale(v)
+		}
+		return nil
+	case h.white > 0xff:
+		_, err := io.ReadFull(r.in, buffer[:2*n])
+		for i := range n {
+			buffer[i] = scale(int(buffer[2*i])<<8 | int(buffer[2*i+1]))
+		}
+		return err
+	}
+	_, err := io.ReadFull(r.in, buffer[:n])
+	if h.white != 0xff {
+		for i, v := range buffer[:n] {
+			buffer[i] = scale(int(v))
+		}
+	}
+	return err
+}
+
+// number reads a decimal number and the one space or comment that ends it.
+func (r *Reader) number() (int, error) {
+	const largest = 100_000_000
+	c, err := r.skipSpace()
+	if err != nil {
+		return 0, midway(err)
+	}
+	n := 0
+	for ; err == nil && !isSpace(c); c, err = r.next() {
+		if c < '0' || c > '9' {
+			return 0, fmt.Errorf("found %q where a number belongs", c)
+		}
+		if n = 10*n + int(c-'0'); n > largest {
+			return 0, fmt.Errorf("found a number above %d", largest)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return n, err
+}
+
+// skipSpace returns the next byte outside spaces and comments.
+func (r *Reader) skipSpace() (byte, error) {
+	for {
+		if c, err := r.next(); err != nil || !isSpace(c) {
+			return c, err
+		}
+	}
+}
+
+// next reads a byte of text. A comment reads as the line end that closes it.
+func (r *Reader) next() (byte, error) {
+	c, err := r.in.ReadByte()
+	if c == '#' {
+		for err == nil && c != '\n' && c != '\r' {
+			c, err = r.in.ReadByte()
+		}
+	}
+	return c, err
+}
+
+func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
+
+// midway turns the end of input, inside an image, into the error that it is.
+func midway(err error) error {
+	if errors.Is(err, io.EOF) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}

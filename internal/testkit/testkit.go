@@ -1,0 +1,105 @@
+// Package testkit finds what tests need outside their own package, and skips
+// them with a reason where it is missing.
+package testkit
+
+import (
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Root returns the folder that holds go.mod.
+func Root() string { return root }
+
+// root is found before any test can change the working directory.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}()
+
+// Fixture returns the path of a file under testdata/fixtures, such as
+// "pictures/clean.png".
+func Fixture(name string) string {
+	return filepath.Join(root, "testdata", "fixtures", name)
+}
+
+// Read returns a file's bytes, or ends the test.
+func Read(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// Write makes a file and the folders above it, or ends the test. It returns path.
+func Write(t testing.TB, path string, data []byte) string {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, data, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// Shared returns the path of something in the folder "shared" beside the
+// repository, which holds the data sets and the PyTorch reference.
+func Shared(t testing.TB, name string) string {
+	t.Helper()
+	path := filepath.Join(root, "..", "shared", name)
+	if _, err := os.Stat(path); err != nil {
+		t.Skipf("needs ../shared/%s", name)
+	}
+	return path
+}
+
+// Python returns a Python with PyTorch, SciPy, scikit-learn and Pillow. It is
+// slow to start, so -short skips the test too.
+func Python(t testing.TB) string {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("needs the reference Python, which -short leaves out")
+	}
+	return Shared(t, "reference/python")
+}
+
+// Program returns the path of an installed program, such as chromium or ffmpeg.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		t.Skipf("needs %s", name)
+	}
+	return path
+}
+
+// RelativeError returns ‖got − want‖ / ‖want‖. It is infinite if the lengths
+// differ or a value is NaN, so that no bound passes by accident.
+func RelativeError[F float32 | float64](got, want []F) float64 {
+	if len(got) != len(want) {
+		return math.Inf(1)
+	}
+	var miss, size float64
+	for i, w := range want {
+		d := float64(got[i]) - float64(w)
+		miss, size = miss+d*d, size+float64(w)*float64(w)
+	}
+	if miss == 0 {
+		return 0
+	}
+	if math.IsNaN(miss / size) {
+		return math.Inf(1)
+	}
+	return math.Sqrt(miss / size)
+}
