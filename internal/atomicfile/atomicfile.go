@@ -1,0 +1,121 @@
+// Package atomicfile replaces a file all at once. Whatever interrupts the
+// writing, the path holds either what it held before or the whole new content.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the file at path with what write produces, unless write fails.
+// The writer is buffered.
+func Write(path string, write func(io.Writer) error) error {
+	f, err := Create(path)
+	if err != nil {
+		return err
+	}
+	defer f.Discard()
+	w := bufio.NewWriterSize(f, 1<<16)
+	if err := write(w); err != nil {
+		return err
+	}
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	return f.Commit()
+}
+
+// File is new content for a path, kept in a hidden file beside it until Commit.
+// Its errors name the path, not the hidden file.
+type File struct {
+	temp   *os.File
+	path   string // as the user gave it
+	target string // after symbolic links
+}
+
+// Create starts new content for path. The caller should defer Discard. A file
+// that is replaced keeps its permissions, and a symbolic link stays one.
+func Create(path string) (*File, error) {
+	f := &File{path: path, target: path}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		f.target = target
+	}
+	old, err := os.Stat(f.target)
+	exists := err == nil
+	if exists && !old.Mode().IsRegular() {
+		return nil, f.explain(errors.New("it is not a regular file"))
+	}
+	name := filepath.Join(filepath.Dir(f.target), ".kenyon-"+rand.Text()[:12]+".tmp")
+	if f.temp, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+		return nil, f.explain(err)
+	}
+	if exists {
+		_ = f.temp.Chmod(old.Mode().Perm()) // some file systems have no permissions
+	}
+	return f, nil
+}
+
+// Write appends to the new content.
+func (f *File) Write(p []byte) (int, error) {
+	n, err := f.temp.Write(p)
+	return n, f.explain(err)
+}
+
+// WriteAt overwrites part of the new content.
+func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	n, err := f.temp.WriteAt(p, offset)
+	return n, f.explain(err)
+}
+
+// ReadAt reads back part of the new content.
+func (f *File) ReadAt(p []byte, offset int64) (int, error) {
+	return f.temp.ReadAt(p, offset)
+}
+
+// Commit makes the new content durable and puts it in place.
+func (f *File) Commit() error {
+	if err := f.temp.Sync(); err != nil {
+		return f.explain(err)
+	}
+	if err := f.CommitUnsynced(); err != nil {
+		return err
+	}
+	// The rename outlasts a power cut once its folder is synced, which not
+	// every system allows.
+	if dir, err := os.Open(filepath.Dir(f.target)); err == nil {
+		_ = dir.Sync()
+		_ = dir.Close()
+	}
+	return nil
+}
+
+// CommitUnsynced puts the new content in place without waiting for the disk, so
+// a power cut may lose it. It suits large results that can be computed again.
+func (f *File) CommitUnsynced() error {
+	if err := f.temp.Close(); err != nil {
+		return f.explain(err)
+	}
+	return f.explain(os.Rename(f.temp.Name(), f.target))
+}
+
+// Discard drops the new content. After Commit it does nothing.
+func (f *File) Discard() {
+	_ = f.temp.Close()
+	_ = os.Remove(f.temp.Name())
+}
+
+func (f *File) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = onPath.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", f.path, err)
+}
