@@ -12,7 +12,12 @@ import "math"
 const MaxLength = 1000
 
 // neighbours is how many places on either side a similarity is judged against.
-const neighbours = 20
+const neighbours = 50
+
+// habituation is the share of a place's mean contrast over the recent frames
+// that is discounted, since some places resemble whatever is seen. It is below
+// 1 so that a walker who stands still keeps some evidence.
+const habituation = 0.6
 
 // speeds are in places per frame, from half the stored walk's to twice it.
 var speeds = [...]float64{0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.4, 1.5, 1.65, 1.8, 2}
@@ -47,9 +52,15 @@ func (m *Matcher) Next(similarity []float64) []float64 {
 	copy(m.recent[1:], m.recent)
 	m.recent[0] = contrast(similarity)
 
+	habit := make([]float32, len(similarity))
+	for _, frame := range m.recent {
+		for place, c := range frame {
+			habit[place] += c * habituation / float32(m.length)
+		}
+	}
 	best, line := make([]float64, len(similarity)), make([]float32, len(similarity))
 	for i, speed := range speeds {
-		m.sum(line, speed)
+		m.sum(line, habit, speed)
 		for place, sum := range line {
 			if mean := float64(sum) / float64(len(m.recent)); i == 0 || mean > best[place] {
 				best[place] = mean
@@ -61,12 +72,12 @@ func (m *Matcher) Next(similarity []float64) []float64 {
 
 // sum adds up the contrasts along the line of one speed that ends at each
 // place. Where a line leaves the route it meets no evidence either way.
-func (m *Matcher) sum(line []float32, speed float64) {
+func (m *Matcher) sum(line, habit []float32, speed float64) {
 	clear(line)
 	for age, frame := range m.recent {
 		ends := line[min(int(math.Round(speed*float64(age))), len(line)):]
 		for place := range min(len(ends), len(frame)) {
-			ends[place] += frame[place]
+			ends[place] += frame[place] - habit[place]
 		}
 	}
 }
