@@ -1,0 +1,220 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"image"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kenyon/kenyon/internal/circuit"
+	"github.com/kenyon/kenyon/internal/dataset"
+	"github.com/kenyon/kenyon/internal/encode"
+	"github.com/kenyon/kenyon/internal/format/codefile"
+	"github.com/kenyon/kenyon/internal/modelfile"
+)
+
+func init() { register("kenyon", newEncodeCommand) }
+
+type encodeFlags struct {
+	model, output, spikes string
+	options               encode.Options
+	job                   encode.Job
+	shard                 dataset.Shard
+	skipBad               bool
+}
+
+func newEncodeCommand() *cobra.Command {
+	var o encodeFlags
+	cmd := &cobra.Command{
+		Use:   "encode [flags] PATH...",
+		Short: "Turn images into codes",
+		Long: `Encode gives each image a sparse code. A path is an image, a folder, or a zip or
+tar archive; - is a stream of PPM frames on standard input.
+
+Without -o, a terminal shows barcodes and a pipe gets JSON Lines.`,
+		Example: `  kenyon encode examples/flowers
+  kenyon encode -o codes.npz --scan 25 --patch 30%-80% photos/
+  kenyon encode --model paper-snn --spikes spikes.npz --costs -o counts.npy photos/
+  ffmpeg -i flight.mp4 -f image2pipe -c:v ppm - | kenyon encode - > flight.jsonl`,
+		Args: needs("an image, a folder or an archive"),
+		RunE: o.run,
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	addModelFlag(cmd, &o.model)
+	f.StringVarP(&o.output, "output", "o", "", "write the codes to `FILE`: .npy, .npz, .csv, .jsonl or .mat")
+	addEncodingFlags(cmd, &o.options)
+	addCountFlag(cmd, &o.job.Scans, "scans", "give each image `N` rows, each from its own scan (default 1)")
+	f.StringVar(&o.spikes, "spikes", "", "spiking: write the Kenyon cells' spikes as events to `FILE`: .npz or .csv")
+	f.BoolVar(&o.job.KeepState, "keep-state", false, "spiking: carry the potentials from each image or frame to the next")
+	f.BoolVar(&o.job.Costs, "costs", false, "report each stage's firing rate and operations on standard error")
+	f.BoolVar(&o.skipBad, "skip-bad", false, "warn of an image that cannot be used, and go on")
+	f.Func("shard", "encode part `I/N` of the images, with I from 1 to N", func(s string) (err error) {
+		o.shard, err = dataset.ParseShard(s)
+		return err
+	})
+	_ = cmd.MarkFlagFilename("output", "npy", "npz", "csv", "jsonl", "mat")
+	_ = cmd.MarkFlagFilename("spikes", "npz", "csv")
+	return cmd
+}
+
+func (o *encodeFlags) run(cmd *cobra.Command, paths []string) error {
+	encoder, err := o.newEncoder()
+	if err != nil {
+		return err
+	}
+	var out outputs
+	defer out.discard()
+	if err := o.openOutputs(cmd, encoder, &out); err != nil {
+		return err
+	}
+	set, err := dataset.Open(cmd.Context(), paths, cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	defer set.Close()
+	if err := set.Keep(o.shard); err != nil {
+		return err
+	}
+	tally, err := o.encode(cmd, encoder, set, out.sinks)
+	if err != nil {
+		return err
+	}
+	if err := out.commit(cmd.Context()); err != nil || !o.job.Costs {
+		return err
+	}
+	return printCosts(cmd.ErrOrStderr(), tally, encoder.Steps())
+}
+
+func (o *encodeFlags) newEncoder() (*encode.Encoder, error) {
+	o.job.Spikes = o.spikes != ""
+	if o.job.Spikes && filepath.Clean(o.spikes) == filepath.Clean(o.output) {
+		return nil, usagef("--spikes and -o name the same file")
+	}
+	if o.shard.Count > 1 && (o.options.Adapt || o.job.KeepState) {
+		return nil, usagef("--shard cannot split a job whose codes depend on the images before them, as with --adapt and --keep-state")
+	}
+	model, err := modelfile.Open(o.model)
+	if err != nil {
+		return nil, err
+	}
+	encoder, err := encode.New(model, o.options)
+	if err != nil {
+		return nil, err
+	}
+	return encoder, encoder.Check(o.job)
+}
+
+// line is a row, and what each sink has prepared for it.
+type line struct {
+	codefile.Row
+	costs    []circuit.Cost
+	prepared [][]byte
+}
+
+func (o *encodeFlags) encode(cmd *cobra.Command, encoder *encode.Encoder, set *dataset.Set, sinks []codefile.Sink) (*encode.Tally, error) {
+	bar := newProgress(cmd.ErrOrStderr(), "images")
+	defer bar.clear()
+	skipped := 0
+	if o.skipBad {
+		o.job.Skip = func(bad *dataset.BadImage) {
+			skipped++
+			bar.warn("skipped %v", bad)
+		}
+	}
+	shared := o.output == "" && terminalWidth(cmd.OutOrStdout()) > 0 // by the bar and the barcodes
+	prepare := func(item dataset.Item, _ image.Image, results []encode.Result) []line {
+		lines := make([]line, len(results))
+		for scan, r := range results {
+			l := line{Row: codefile.Row{Name: item.Name, Scan: scan, Code: r.Code, Spikes: r.Spikes}, costs: r.Costs}
+			for _, sink := range sinks {
+				l.prepared = append(l.prepared, sink.Prepare(l.Row))
+			}
+			lines[scan] = l
+		}
+		return lines
+	}
+	var tally encode.Tally
+	bar.update(0, set.Len())
+	err := encode.Map(cmd.Context(), encoder, set, o.job, prepare, func(item dataset.Item, lines []line) error {
+		if shared {
+			bar.clear()
+		}
+		for _, l := range lines {
+			tally.Add(l.costs)
+			for i, sink := range sinks {
+				if err := sink.Write(l.Row, l.prepared[i]); err != nil {
+					return err
+				}
+			}
+		}
+		bar.update(item.Index+1, set.Len())
+		return nil
+	})
+	if err == nil && skipped > 0 && tally.Rows == 0 {
+		err = errors.New("no image could be used")
+	}
+	return &tally, err
+}
+
+// outputs is where the rows go.
+type outputs struct {
+	sinks []codefile.Sink
+	files []*codefile.File
+}
+
+func (o *encodeFlags) openOutputs(cmd *cobra.Command, encoder *encode.Encoder, out *outputs) error {
+	options, err := json.Marshal(encoder.Options())
+	if err != nil {
+		return err
+	}
+	model := encoder.Model()
+	header := codefile.Header{
+		Model: model.Name, Fingerprint: model.Fingerprint(), Options: string(options),
+		Cells: model.Network.Spec().Cells, Steps: encoder.Steps(), Scans: o.job.Scans > 1,
+	}
+	stdout := cmd.OutOrStdout()
+	switch width := terminalWidth(stdout); {
+	case o.output != "":
+		err = out.add(codefile.Create(o.output, header))
+	case width > 0:
+		out.sinks = append(out.sinks, codefile.Text(stdout, barcodeLine(width, header.Scans)))
+	default:
+		out.sinks = append(out.sinks, codefile.Text(stdout, header.JSON))
+	}
+	if err == nil && o.spikes != "" {
+		err = out.add(codefile.CreateSpikes(o.spikes, header))
+	}
+	return err
+}
+
+func (out *outputs) add(file *codefile.File, err error) error {
+	if err == nil {
+		out.sinks, out.files = append(out.sinks, file), append(out.files, file)
+	}
+	return err
+}
+
+// commit puts no file in place until all are complete.
+func (out *outputs) commit(ctx context.Context) error {
+	for _, file := range out.files {
+		if err := file.Finish(ctx); err != nil {
+			return err
+		}
+	}
+	for _, file := range out.files {
+		if err := file.Commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (out *outputs) discard() {
+	for _, file := range out.files {
+		file.Discard()
+	}
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kenyon/kenyon"
+	"github.com/kenyon/kenyon/internal/atomicfile"
+	"github.com/kenyon/kenyon/internal/modelfile"
+)
+
+func init() {
+	register("kenyon", func() *cobra.Command { return newGroup("model", "List, describe, derive and export models") })
+	register("model", newModelListCommand)
+	register("model", newModelInfoCommand)
+	register("model", newModelExportCommand)
+}
+
+func newModelListCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List the built-in models",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var infos []kenyon.Info
+			rows := [][]string{{"name", "cells", "spiking", "fingerprint", "also called"}}
+			for _, name := range kenyon.Builtins() {
+				model, err := kenyon.Open(name)
+				if err != nil {
+					return err
+				}
+				info := model.Info()
+				infos = append(infos, info)
+				rows = append(rows, []string{name, strconv.Itoa(info.Cells), yesNo(info.Spiking), info.Fingerprint, alias(name)})
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), infos)
+			}
+			return printTable(cmd.OutOrStdout(), rows)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+// alias returns the bare name that stands for a built-in model, if one does.
+func alias(numbered string) string {
+	family := modelfile.Family(numbered)
+	if fallback, _ := modelfile.Builtin(""); fallback == numbered {
+		return family + " (default)"
+	}
+	if newest, _ := modelfile.Builtin(family); newest == numbered {
+		return family
+	}
+	return ""
+}
+
+func yesNo(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
+}
+
+func newModelInfoCommand() *cobra.Command {
+	var name string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:               "info [NAME|FILE]",
+		Short:             "Describe a model",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeModel,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if name != "" && len(args) > 0 {
+				return usagef("name the model once, as an argument or with --model")
+			}
+			model, err := kenyon.Open(cmp.Or(append(args, name)...))
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), model.Info())
+			}
+			return printModel(cmd.OutOrStdout(), model.Info())
+		},
+	}
+	addModelFlag(cmd, &name)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func printModel(w io.Writer, info kenyon.Info) error {
+	rows := [][]string{
+		{"name", info.Name},
+		{"architecture", info.Architecture},
+		{"fingerprint", info.Fingerprint},
+		{"spiking", yesNo(info.Spiking)},
+		{"cells", strconv.Itoa(info.Cells)},
+		{"inputs per cell", strconv.Itoa(info.FanIn)},
+		{"sparsity", fmt.Sprint(info.Sparsity)},
+		{"input", fmt.Sprintf("%dx%d, channels %s", info.Width, info.Height, info.Channels)},
+	}
+	for _, key := range slices.Sorted(maps.Keys(info.Training)) {
+		rows = append(rows, []string{"training." + key, info.Training[key]})
+	}
+	return printTable(w, rows)
+}
+
+// exporters write a model in the format of an extension.
+var exporters = map[string]func(*modelfile.Model, io.Writer) error{
+	modelfile.Extension: (*modelfile.Model).Export,
+}
+
+func newModelExportCommand() *cobra.Command {
+	var name, output string
+	cmd := &cobra.Command{
+		Use:   "export [--model NAME|FILE] -o FILE",
+		Short: "Write a model to a file, for other programs",
+		Long: `Export writes a model in the format that the extension of -o names.
+
+A .safetensors file opens in Kenyon with the same fingerprint. For paper-ann and
+paper-snn it also loads into the ApiaViz PyTorch classes, by their own key names.`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			export, ok := exporters[strings.ToLower(filepath.Ext(output))]
+			if !ok {
+				return usagef("-o must end in %s", strings.Join(slices.Sorted(maps.Keys(exporters)), " or "))
+			}
+			model, err := modelfile.Open(name)
+			if err != nil {
+				return err
+			}
+			return atomicfile.Write(output, func(w io.Writer) error { return export(model, w) })
+		},
+	}
+	addModelFlag(cmd, &name)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the `FILE` to write")
+	_ = cmd.MarkFlagRequired("output")
+	return cmd
+}

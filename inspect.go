@@ -1,0 +1,82 @@
+package kenyon
+
+import (
+	"context"
+	"image"
+
+	"github.com/kenyon/kenyon/internal/circuit"
+)
+
+// Inspection is how an image became its code.
+type Inspection struct {
+	Code Code
+	// Stages starts with "input", what the photoreceptors saw, and goes on to the
+	// Kenyon cells. In a scan it is of the last fixation. A spiking stage holds
+	// the share of steps on which each neuron fired.
+	Stages []Stage
+	// Fixations is the path of a scan.
+	Fixations []Fixation
+	// Spikes is, for a spiking model, the Kenyon cells that fired at each step.
+	Spikes [][]int32
+	// Costs is each stage's work for this code.
+	Costs []Cost
+}
+
+// Stage is the activity of one stage of a model.
+type Stage struct {
+	Name   string
+	Shape  []int     // channels, height and width for a map, or one length
+	Values []float32 // with the last axis innermost
+}
+
+// Fixation is one stop of a scan.
+type Fixation struct {
+	Patch image.Rectangle // in the image's coordinates
+	Code  Code            // as accumulated so far
+}
+
+// Cost is the work of one stage. Its firing rate is Spikes / (Neurons × steps).
+type Cost struct {
+	Stage   string
+	Neurons int
+	// MultiplyAdds is what the stage's input synapses cost a conventional network
+	// for the same image, as the model is defined and before any shortcut.
+	MultiplyAdds int64
+	// Spikes counts those that the stage fired, and SynapticOps the events that
+	// reached its input synapses. Both are 0 in a conventional network.
+	Spikes, SynapticOps int64
+}
+
+// Inspect encodes an image as Encode does, and records every stage on the way,
+// which is slower.
+func (e *Encoder) Inspect(ctx context.Context, img image.Image) (*Inspection, error) {
+	seen, err := e.e.Inspect(ctx, img)
+	if err != nil {
+		return nil, err
+	}
+	input := Stage{"input", seen.Input.Shape, seen.Input.Data}
+	in := &Inspection{
+		Code: seen.Code, Spikes: seen.Spikes, Costs: publicCosts(seen.Costs),
+		Stages: append([]Stage{input}, publicStages(seen.Stages)...),
+	}
+	for _, f := range seen.Fixations {
+		in.Fixations = append(in.Fixations, Fixation{f.Patch.Add(img.Bounds().Min), f.Code})
+	}
+	return in, nil
+}
+
+func publicStages(stages []circuit.Stage) []Stage {
+	public := make([]Stage, len(stages))
+	for i, s := range stages {
+		public[i] = Stage{s.Name, s.Shape, s.Data}
+	}
+	return public
+}
+
+func publicCosts(costs []circuit.Cost) []Cost {
+	public := make([]Cost, len(costs))
+	for i, c := range costs {
+		public[i] = Cost(c)
+	}
+	return public
+}

@@ -1,0 +1,125 @@
+package encode
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kenyon/kenyon/internal/circuit"
+	"github.com/kenyon/kenyon/internal/code"
+	"github.com/kenyon/kenyon/internal/dataset"
+)
+
+// Job says what is wanted of each image of a set.
+type Job struct {
+	Scans  int  // rows an image; 0 means 1
+	Spikes bool // record the Kenyon cells' spikes
+	Costs  bool // record each stage's work
+	// KeepState carries a spiking model's potentials from each image to the next.
+	KeepState bool
+	// SpikeDraw picks other input spikes, and leaves the scan paths alone.
+	SpikeDraw uint64
+	// Skip is told of each image that cannot be used. If it is nil, the first
+	// such image is an error.
+	Skip func(*dataset.BadImage)
+}
+
+// Result is one row.
+type Result struct {
+	Code   code.Code
+	Spikes [][]int32 // the cells that fired, step by step
+	Costs  []circuit.Cost
+}
+
+// maxScanCells bounds the memory of one image's rows.
+const maxScanCells = 1 << 24
+
+// Check returns an *OptionError if the job does not suit the encoder.
+func (e *Encoder) Check(job Job) error {
+	var c checks
+	arch := e.model.Arch
+	c.within("scans", job.Scans, min(MaxScans, maxScanCells/e.cells))
+	c.require(job.Scans <= 1 || e.plan.Scan > 0, "scans", "it applies only when scanning, and scan is not set")
+	c.require(!job.Spikes || arch.Spiking, "spikes", "%s does not spike", arch.Default.Arch)
+	c.require(!job.KeepState || arch.Spiking, "keep-state", "%s does not spike, so it has no state to keep", arch.Default.Arch)
+	return c.err
+}
+
+// together returns how many of n images to encode at once. 0 is an unknown number.
+func (e *Encoder) together(n int) int {
+	if n == 0 {
+		n = e.threads
+	}
+	return min(n, e.threads, cap(e.busy))
+}
+
+// Batch returns the images' codes, an image to a core.
+func (e *Encoder) Batch(ctx context.Context, images []image.Image) ([]code.Code, error) {
+	codes := make([]code.Code, len(images))
+	together := e.together(len(images))
+	var next atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	for range together {
+		group.Go(func() error {
+			for {
+				i := int(next.Add(1)) - 1
+				if i >= len(images) {
+					return nil
+				}
+				var one [1]Result
+				if err := e.encode(ctx, images[i], Job{}, together, one[:]); err != nil {
+					if ctx.Err() == nil {
+						err = fmt.Errorf("image %d: %w", i, err)
+					}
+					return err
+				}
+				codes[i] = one[0].Code
+			}
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return codes, nil
+}
+
+// Each encodes a set in parallel, and calls emit with each image's rows, in the
+// set's order and on the caller's goroutine.
+func (e *Encoder) Each(ctx context.Context, set *dataset.Set, job Job, emit func(dataset.Item, []Result) error) error {
+	return Map(ctx, e, set, job, func(_ dataset.Item, _ image.Image, rows []Result) []Result { return rows }, emit)
+}
+
+// Map is Each with a step of the caller's, prepare, that runs in parallel too.
+func Map[T any](ctx context.Context, e *Encoder, set *dataset.Set, job Job,
+	prepare func(dataset.Item, image.Image, []Result) T,
+	emit func(dataset.Item, T) error,
+) error {
+	if err := e.Check(job); err != nil {
+		return err
+	}
+	together := e.together(set.Len())
+	encode := func(img image.Image, rows []Result) error { return e.encode(ctx, img, job, together, rows) }
+	if job.KeepState {
+		together = 1
+		w, err := e.acquire(ctx, together)
+		if err != nil {
+			return err
+		}
+		defer func() {
+			w.running = false
+			e.release(w)
+		}()
+		encode = func(img image.Image, rows []Result) error { return w.encode(ctx, img, job, rows) }
+	}
+	return dataset.Each(ctx, set, dataset.Options{Threads: together, Skip: job.Skip},
+		func(_ int, item dataset.Item, img image.Image) (result T, err error) {
+			rows := make([]Result, max(job.Scans, 1))
+			if err := encode(img, rows); err != nil {
+				return result, err
+			}
+			return prepare(item, img, rows), nil
+		}, emit)
+}

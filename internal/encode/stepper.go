@@ -1,0 +1,106 @@
+package encode
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/kenyon/kenyon/internal/circuit"
+	"github.com/kenyon/kenyon/internal/code"
+)
+
+// Stepper is a spiking network whose potentials last from frame to frame. It is
+// kenyon.Stepper, where the methods are described.
+type Stepper struct{ w *worker }
+
+var keepState = Job{KeepState: true}
+
+// NewStepper returns a network at rest, with working memory of its own.
+func (e *Encoder) NewStepper() (*Stepper, error) {
+	if !e.model.Arch.Spiking {
+		return nil, fmt.Errorf("model %s does not spike, so it has no stepper", e.model.Name)
+	}
+	if e.plan.Scan > 0 {
+		return nil, &OptionError{"scan", "a stepper sees whole frames"}
+	}
+	w, err := e.newWorker()
+	if err != nil {
+		return nil, err
+	}
+	w.share(1)
+	s := &Stepper{w}
+	s.Reset()
+	return s, nil
+}
+
+// Reset returns to rest and darkness.
+func (s *Stepper) Reset() {
+	s.w.running = false
+	clear(s.w.planes)
+	s.w.stepper.Reset(s.w.e.plan.Seed)
+	s.w.stepper.Show(s.w.planes)
+}
+
+// start seeds the input spikes by the first frame since Reset, as Encode would.
+func (s *Stepper) start() {
+	if !s.w.running {
+		s.w.begin(keepState, s.w.planesSeed())
+	}
+}
+
+// Encode shows a frame for the encoder's steps, and returns the spike counts.
+func (s *Stepper) Encode(ctx context.Context, frame image.Image) (code.Code, error) {
+	var one [1]Result
+	err := s.w.encode(ctx, frame, keepState, one[:])
+	return one[0].Code, err
+}
+
+// Show sets the frame that the following steps see.
+func (s *Stepper) Show(frame image.Image) error {
+	if err := checkImage(frame); err != nil {
+		return err
+	}
+	s.w.eye.Look(s.w.planes, frame)
+	s.start()
+	s.w.stepper.Show(s.w.planes)
+	return nil
+}
+
+// ShowPlanes is Show for what the photoreceptors see.
+func (s *Stepper) ShowPlanes(first, second []float32) error {
+	if err := s.w.setPlanes(first, second); err != nil {
+		return err
+	}
+	s.start()
+	s.w.stepper.Show(s.w.planes)
+	return nil
+}
+
+// ShowSpikes is ShowPlanes for ready-made input spikes.
+func (s *Stepper) ShowSpikes(first, second []float32) error {
+	graded := func(v float32) bool { return v != 0 && v != 1 }
+	if slices.ContainsFunc(first, graded) || slices.ContainsFunc(second, graded) {
+		return errors.New("input spikes must be 0 or 1")
+	}
+	if err := s.w.setPlanes(first, second); err != nil {
+		return err
+	}
+	s.start()
+	s.w.stepper.ShowSpikes(s.w.planes)
+	return nil
+}
+
+// Step advances time by one step and returns the Kenyon cells that fired, which
+// last until the next call.
+func (s *Stepper) Step() []int32 {
+	s.w.running = true // even in darkness, a later frame must not start afresh
+	return s.w.stepper.Step()
+}
+
+// Stages returns every stage's spikes in the last step.
+func (s *Stepper) Stages() []circuit.Stage { return s.w.stepper.Spikes() }
+
+// Costs returns the work since Reset.
+func (s *Stepper) Costs() []circuit.Cost { return s.w.runner.Costs() }
