@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/kenyon/kenyon/internal/eye"
+	"github.com/kenyon/kenyon/internal/spool"
 )
 
 // An archive may unpack to MaxExpansion times its size, or to MaxFileBytes if
@@ -61,7 +62,7 @@ func (m zipMember) open() (io.ReadCloser, int64, error) {
 
 // section is a member that lies uncompressed in a file.
 type section struct {
-	file         *os.File
+	file         io.ReaderAt
 	offset, size int64
 }
 
@@ -217,30 +218,31 @@ func (s *Set) addGzip(ctx context.Context, l *listing, file *os.File) error {
 	if err != nil {
 		return err
 	}
-	spool, err := os.CreateTemp("", "kenyon-*")
+	images, err := spool.New()
 	if err != nil {
-		return fmt.Errorf("no temporary file to unpack into: %w", err)
+		return err
 	}
-	s.closers = append(s.closers, spool.Close)
-	if os.Remove(spool.Name()) != nil { // Windows removes a file only once it is closed.
-		s.closers = append(s.closers, func() error { return os.Remove(spool.Name()) })
-	}
-	out, buffer, end := bufio.NewWriterSize(spool, 1<<16), make([]byte, 1<<16), int64(0)
+	s.closers = append(s.closers, images.Close)
+	buffer := make([]byte, 1<<16)
 	err = l.addTar(ctx, unpacked, func(head []byte, rest io.Reader, size int64) (*section, error) {
 		if size > MaxFileBytes || eye.Recognise(head) != nil {
 			rest = bytes.NewReader(nil) // The head is enough to refuse it by.
 		}
-		n, err := io.CopyBuffer(struct{ io.Writer }{out}, io.MultiReader(bytes.NewReader(head), rest), buffer)
-		end += n
-		return &section{spool, end - n, size}, err
+		kept := &section{images, images.Size(), size}
+		if _, err := images.Write(head); err != nil {
+			return nil, err
+		}
+		_, err := io.CopyBuffer(images, rest, buffer)
+		return kept, err
 	})
-	if err == nil { // The checksum comes after tar's padding.
-		_, err = io.Copy(io.Discard, io.LimitReader(unpacked, l.room))
+	if err != nil {
+		return err
 	}
-	if flushErr := out.Flush(); flushErr != nil {
-		return fmt.Errorf("unpacking to a temporary file: %w", flushErr)
+	// The checksum comes after tar's padding.
+	if _, err := io.Copy(io.Discard, io.LimitReader(unpacked, l.room)); err != nil {
+		return err
 	}
-	return err
+	return images.Flush()
 }
 
 // arrange sorts the images and gives them their classes. Folders that wrap
