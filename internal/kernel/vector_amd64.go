@@ -220,6 +220,90 @@ func product6x64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *i
 }
 
 //go:noescape
+func gather16AVX2(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+
+//go:noescape
+func gather16AVX512(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+
+func gather16Vector(row, table *float32, cells *int32, values *float32, pairs, rowBytes int) {
+	if tier == avx512 {
+		gather16AVX512(row, table, cells, values, pairs, rowBytes)
+	} else {
+		gather16AVX2(row, table, cells, values, pairs, rowBytes)
+	}
+}
+
+//go:noescape
+func scatter16AVX2(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+
+//go:noescape
+func scatter16AVX512(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+
+func scatter16Vector(row, table *float32, cells *int32, values *float32, pairs, rowBytes int) {
+	if tier == avx512 {
+		scatter16AVX512(row, table, cells, values, pairs, rowBytes)
+	} else {
+		scatter16AVX2(row, table, cells, values, pairs, rowBytes)
+	}
+}
+
+//go:noescape
+func gather32AVX2(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+
+//go:noescape
+func gather32AVX512(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+
+func gather32Vector(row, table *float32, cells *int32, values *float32, pairs, rowBytes int) {
+	if tier == avx512 {
+		gather32AVX512(row, table, cells, values, pairs, rowBytes)
+	} else {
+		gather32AVX2(row, table, cells, values, pairs, rowBytes)
+	}
+}
+
+//go:noescape
+func scatter32AVX2(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+
+//go:noescape
+func scatter32AVX512(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+
+func scatter32Vector(row, table *float32, cells *int32, values *float32, pairs, rowBytes int) {
+	if tier == avx512 {
+		scatter32AVX512(row, table, cells, values, pairs, rowBytes)
+	} else {
+		scatter32AVX2(row, table, cells, values, pairs, rowBytes)
+	}
+}
+
+//go:noescape
+func dotAVX2(sums, x, y *float32, blocks int)
+
+//go:noescape
+func dotAVX512(sums, x, y *float32, blocks int)
+
+func dotVector(sums, x, y *float32, blocks int) {
+	if tier == avx512 {
+		dotAVX512(sums, x, y, blocks)
+	} else {
+		dotAVX2(sums, x, y, blocks)
+	}
+}
+
+//go:noescape
+func distanceAVX2(sums, x, y *float32, blocks int)
+
+//go:noescape
+func distanceAVX512(sums, x, y *float32, blocks int)
+
+func distanceVector(sums, x, y *float32, blocks int) {
+	if tier == avx512 {
+		distanceAVX512(sums, x, y, blocks)
+	} else {
+		distanceAVX2(sums, x, y, blocks)
+	}
+}
+
+//go:noescape
 func fireAVX2(spikes, after, before, src, scale, shift, counts *float32, pixels, bytes int, decay, threshold float32)
 
 //go:noescape

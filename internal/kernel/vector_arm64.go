@@ -116,6 +116,48 @@ func product6x64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *i
 }
 
 //go:noescape
+func gather16NEON(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+
+func gather16Vector(row, table *float32, cells *int32, values *float32, pairs, rowBytes int) {
+	gather16NEON(row, table, cells, values, pairs, rowBytes)
+}
+
+//go:noescape
+func scatter16NEON(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+
+func scatter16Vector(row, table *float32, cells *int32, values *float32, pairs, rowBytes int) {
+	scatter16NEON(row, table, cells, values, pairs, rowBytes)
+}
+
+//go:noescape
+func gather32NEON(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+
+func gather32Vector(row, table *float32, cells *int32, values *float32, pairs, rowBytes int) {
+	gather32NEON(row, table, cells, values, pairs, rowBytes)
+}
+
+//go:noescape
+func scatter32NEON(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+
+func scatter32Vector(row, table *float32, cells *int32, values *float32, pairs, rowBytes int) {
+	scatter32NEON(row, table, cells, values, pairs, rowBytes)
+}
+
+//go:noescape
+func dotNEON(sums, x, y *float32, blocks int)
+
+func dotVector(sums, x, y *float32, blocks int) {
+	dotNEON(sums, x, y, blocks)
+}
+
+//go:noescape
+func distanceNEON(sums, x, y *float32, blocks int)
+
+func distanceVector(sums, x, y *float32, blocks int) {
+	distanceNEON(sums, x, y, blocks)
+}
+
+//go:noescape
 func fireNEON(spikes, after, before, src, scale, shift, counts *float32, pixels, bytes int, decay, threshold float32)
 
 func fireVector(spikes, after, before, src, scale, shift, counts *float32, pixels, bytes int, decay, threshold float32) {

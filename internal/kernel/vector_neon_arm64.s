@@ -944,6 +944,536 @@ store:
 	BLT tile
 	RET
 
+// func gather16NEON(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+TEXT ·gather16NEON(SB), NOSPLIT, $0-48
+	MOVD row+0(FP), R0
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVD table+8(FP), R1
+	MOVD cells+16(FP), R2
+	MOVD values+24(FP), R3
+	MOVD rowBytes+40(FP), R4
+	MOVD pairs+32(FP), R6
+repeat1:
+	MOVW 0(R2), R5
+	MUL R4, R5
+	ADD R1<<0, R5
+	FMOVS 0(R3), F9
+	FMOVQ 0(R5), F8
+	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
+	FMOVQ 16(R5), F8
+	WORD $0x4f891101 // fmla v1.4s, v8.4s, v9.s[0]
+	FMOVQ 32(R5), F8
+	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	FMOVQ 48(R5), F8
+	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
+	MOVW 4(R2), R5
+	MUL R4, R5
+	ADD R1<<0, R5
+	FMOVS 4(R3), F9
+	FMOVQ 0(R5), F8
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVQ 16(R5), F8
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	FMOVQ 32(R5), F8
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
+	FMOVQ 48(R5), F8
+	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
+	ADD $8, R2
+	ADD $8, R3
+	SUB $1, R6
+	CBNZ R6, repeat1
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FMOVQ 0(R0), F8
+	WORD $0x4e20d508 // fadd v8.4s, v8.4s, v0.4s
+	FMOVQ F8, 0(R0)
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	FMOVQ 16(R0), F8
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	FMOVQ F8, 16(R0)
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	FMOVQ 32(R0), F8
+	WORD $0x4e22d508 // fadd v8.4s, v8.4s, v2.4s
+	FMOVQ F8, 32(R0)
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ 48(R0), F8
+	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
+	FMOVQ F8, 48(R0)
+	RET
+
+// func scatter16NEON(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+TEXT ·scatter16NEON(SB), NOSPLIT, $0-48
+	MOVD row+0(FP), R0
+	FMOVQ 0(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 48(R0), F3
+	MOVD table+8(FP), R1
+	MOVD cells+16(FP), R2
+	MOVD values+24(FP), R3
+	MOVD rowBytes+40(FP), R4
+	MOVD pairs+32(FP), R6
+repeat1:
+	MOVW 0(R2), R5
+	MUL R4, R5
+	ADD R1<<0, R5
+	FMOVS 0(R3), F5
+	FMOVQ 0(R5), F4
+	WORD $0x4f851004 // fmla v4.4s, v0.4s, v5.s[0]
+	FMOVQ F4, 0(R5)
+	FMOVQ 16(R5), F4
+	WORD $0x4f851024 // fmla v4.4s, v1.4s, v5.s[0]
+	FMOVQ F4, 16(R5)
+	FMOVQ 32(R5), F4
+	WORD $0x4f851044 // fmla v4.4s, v2.4s, v5.s[0]
+	FMOVQ F4, 32(R5)
+	FMOVQ 48(R5), F4
+	WORD $0x4f851064 // fmla v4.4s, v3.4s, v5.s[0]
+	FMOVQ F4, 48(R5)
+	MOVW 4(R2), R5
+	MUL R4, R5
+	ADD R1<<0, R5
+	FMOVS 4(R3), F5
+	FMOVQ 0(R5), F4
+	WORD $0x4f851004 // fmla v4.4s, v0.4s, v5.s[0]
+	FMOVQ F4, 0(R5)
+	FMOVQ 16(R5), F4
+	WORD $0x4f851024 // fmla v4.4s, v1.4s, v5.s[0]
+	FMOVQ F4, 16(R5)
+	FMOVQ 32(R5), F4
+	WORD $0x4f851044 // fmla v4.4s, v2.4s, v5.s[0]
+	FMOVQ F4, 32(R5)
+	FMOVQ 48(R5), F4
+	WORD $0x4f851064 // fmla v4.4s, v3.4s, v5.s[0]
+	FMOVQ F4, 48(R5)
+	ADD $8, R2
+	ADD $8, R3
+	SUB $1, R6
+	CBNZ R6, repeat1
+	RET
+
+// func gather32NEON(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+TEXT ·gather32NEON(SB), NOSPLIT, $0-48
+	MOVD row+0(FP), R0
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	VEOR V8.B16, V8.B16, V8.B16
+	VEOR V9.B16, V9.B16, V9.B16
+	VEOR V10.B16, V10.B16, V10.B16
+	VEOR V11.B16, V11.B16, V11.B16
+	VEOR V12.B16, V12.B16, V12.B16
+	VEOR V13.B16, V13.B16, V13.B16
+	VEOR V14.B16, V14.B16, V14.B16
+	VEOR V15.B16, V15.B16, V15.B16
+	MOVD table+8(FP), R1
+	MOVD cells+16(FP), R2
+	MOVD values+24(FP), R3
+	MOVD rowBytes+40(FP), R4
+	MOVD pairs+32(FP), R6
+repeat1:
+	MOVW 0(R2), R5
+	MUL R4, R5
+	ADD R1<<0, R5
+	FMOVS 0(R3), F17
+	FMOVQ 0(R5), F16
+	WORD $0x4f911200 // fmla v0.4s, v16.4s, v17.s[0]
+	FMOVQ 16(R5), F16
+	WORD $0x4f911201 // fmla v1.4s, v16.4s, v17.s[0]
+	FMOVQ 32(R5), F16
+	WORD $0x4f911202 // fmla v2.4s, v16.4s, v17.s[0]
+	FMOVQ 48(R5), F16
+	WORD $0x4f911203 // fmla v3.4s, v16.4s, v17.s[0]
+	FMOVQ 64(R5), F16
+	WORD $0x4f911204 // fmla v4.4s, v16.4s, v17.s[0]
+	FMOVQ 80(R5), F16
+	WORD $0x4f911205 // fmla v5.4s, v16.4s, v17.s[0]
+	FMOVQ 96(R5), F16
+	WORD $0x4f911206 // fmla v6.4s, v16.4s, v17.s[0]
+	FMOVQ 112(R5), F16
+	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
+	MOVW 4(R2), R5
+	MUL R4, R5
+	ADD R1<<0, R5
+	FMOVS 4(R3), F17
+	FMOVQ 0(R5), F16
+	WORD $0x4f911208 // fmla v8.4s, v16.4s, v17.s[0]
+	FMOVQ 16(R5), F16
+	WORD $0x4f911209 // fmla v9.4s, v16.4s, v17.s[0]
+	FMOVQ 32(R5), F16
+	WORD $0x4f91120a // fmla v10.4s, v16.4s, v17.s[0]
+	FMOVQ 48(R5), F16
+	WORD $0x4f91120b // fmla v11.4s, v16.4s, v17.s[0]
+	FMOVQ 64(R5), F16
+	WORD $0x4f91120c // fmla v12.4s, v16.4s, v17.s[0]
+	FMOVQ 80(R5), F16
+	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
+	FMOVQ 96(R5), F16
+	WORD $0x4f91120e // fmla v14.4s, v16.4s, v17.s[0]
+	FMOVQ 112(R5), F16
+	WORD $0x4f91120f // fmla v15.4s, v16.4s, v17.s[0]
+	ADD $8, R2
+	ADD $8, R3
+	SUB $1, R6
+	CBNZ R6, repeat1
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	FMOVQ 0(R0), F16
+	WORD $0x4e20d610 // fadd v16.4s, v16.4s, v0.4s
+	FMOVQ F16, 0(R0)
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FMOVQ 16(R0), F16
+	WORD $0x4e21d610 // fadd v16.4s, v16.4s, v1.4s
+	FMOVQ F16, 16(R0)
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	FMOVQ 32(R0), F16
+	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
+	FMOVQ F16, 32(R0)
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	FMOVQ 48(R0), F16
+	WORD $0x4e23d610 // fadd v16.4s, v16.4s, v3.4s
+	FMOVQ F16, 48(R0)
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	FMOVQ 64(R0), F16
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	FMOVQ F16, 64(R0)
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	FMOVQ 80(R0), F16
+	WORD $0x4e25d610 // fadd v16.4s, v16.4s, v5.4s
+	FMOVQ F16, 80(R0)
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	FMOVQ 96(R0), F16
+	WORD $0x4e26d610 // fadd v16.4s, v16.4s, v6.4s
+	FMOVQ F16, 96(R0)
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	FMOVQ 112(R0), F16
+	WORD $0x4e27d610 // fadd v16.4s, v16.4s, v7.4s
+	FMOVQ F16, 112(R0)
+	RET
+
+// func scatter32NEON(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)
+TEXT ·scatter32NEON(SB), NOSPLIT, $0-48
+	MOVD row+0(FP), R0
+	FMOVQ 0(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 48(R0), F3
+	FMOVQ 64(R0), F4
+	FMOVQ 80(R0), F5
+	FMOVQ 96(R0), F6
+	FMOVQ 112(R0), F7
+	MOVD table+8(FP), R1
+	MOVD cells+16(FP), R2
+	MOVD values+24(FP), R3
+	MOVD rowBytes+40(FP), R4
+	MOVD pairs+32(FP), R6
+repeat1:
+	MOVW 0(R2), R5
+	MUL R4, R5
+	ADD R1<<0, R5
+	FMOVS 0(R3), F9
+	FMOVQ 0(R5), F8
+	WORD $0x4f891008 // fmla v8.4s, v0.4s, v9.s[0]
+	FMOVQ F8, 0(R5)
+	FMOVQ 16(R5), F8
+	WORD $0x4f891028 // fmla v8.4s, v1.4s, v9.s[0]
+	FMOVQ F8, 16(R5)
+	FMOVQ 32(R5), F8
+	WORD $0x4f891048 // fmla v8.4s, v2.4s, v9.s[0]
+	FMOVQ F8, 32(R5)
+	FMOVQ 48(R5), F8
+	WORD $0x4f891068 // fmla v8.4s, v3.4s, v9.s[0]
+	FMOVQ F8, 48(R5)
+	FMOVQ 64(R5), F8
+	WORD $0x4f891088 // fmla v8.4s, v4.4s, v9.s[0]
+	FMOVQ F8, 64(R5)
+	FMOVQ 80(R5), F8
+	WORD $0x4f8910a8 // fmla v8.4s, v5.4s, v9.s[0]
+	FMOVQ F8, 80(R5)
+	FMOVQ 96(R5), F8
+	WORD $0x4f8910c8 // fmla v8.4s, v6.4s, v9.s[0]
+	FMOVQ F8, 96(R5)
+	FMOVQ 112(R5), F8
+	WORD $0x4f8910e8 // fmla v8.4s, v7.4s, v9.s[0]
+	FMOVQ F8, 112(R5)
+	MOVW 4(R2), R5
+	MUL R4, R5
+	ADD R1<<0, R5
+	FMOVS 4(R3), F9
+	FMOVQ 0(R5), F8
+	WORD $0x4f891008 // fmla v8.4s, v0.4s, v9.s[0]
+	FMOVQ F8, 0(R5)
+	FMOVQ 16(R5), F8
+	WORD $0x4f891028 // fmla v8.4s, v1.4s, v9.s[0]
+	FMOVQ F8, 16(R5)
+	FMOVQ 32(R5), F8
+	WORD $0x4f891048 // fmla v8.4s, v2.4s, v9.s[0]
+	FMOVQ F8, 32(R5)
+	FMOVQ 48(R5), F8
+	WORD $0x4f891068 // fmla v8.4s, v3.4s, v9.s[0]
+	FMOVQ F8, 48(R5)
+	FMOVQ 64(R5), F8
+	WORD $0x4f891088 // fmla v8.4s, v4.4s, v9.s[0]
+	FMOVQ F8, 64(R5)
+	FMOVQ 80(R5), F8
+	WORD $0x4f8910a8 // fmla v8.4s, v5.4s, v9.s[0]
+	FMOVQ F8, 80(R5)
+	FMOVQ 96(R5), F8
+	WORD $0x4f8910c8 // fmla v8.4s, v6.4s, v9.s[0]
+	FMOVQ F8, 96(R5)
+	FMOVQ 112(R5), F8
+	WORD $0x4f8910e8 // fmla v8.4s, v7.4s, v9.s[0]
+	FMOVQ F8, 112(R5)
+	ADD $8, R2
+	ADD $8, R3
+	SUB $1, R6
+	CBNZ R6, repeat1
+	RET
+
+// func dotNEON(sums, x, y *float32, blocks int)
+TEXT ·dotNEON(SB), NOSPLIT, $0-32
+	MOVD sums+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	VEOR V8.B16, V8.B16, V8.B16
+	VEOR V9.B16, V9.B16, V9.B16
+	VEOR V10.B16, V10.B16, V10.B16
+	VEOR V11.B16, V11.B16, V11.B16
+	VEOR V12.B16, V12.B16, V12.B16
+	VEOR V13.B16, V13.B16, V13.B16
+	VEOR V14.B16, V14.B16, V14.B16
+	VEOR V15.B16, V15.B16, V15.B16
+	MOVD blocks+24(FP), R3
+repeat1:
+	FMOVQ 0(R1), F16
+	FMOVQ 0(R2), F17
+	WORD $0x4e31ce00 // fmla v0.4s, v16.4s, v17.4s
+	FMOVQ 16(R1), F16
+	FMOVQ 16(R2), F17
+	WORD $0x4e31ce01 // fmla v1.4s, v16.4s, v17.4s
+	FMOVQ 32(R1), F16
+	FMOVQ 32(R2), F17
+	WORD $0x4e31ce02 // fmla v2.4s, v16.4s, v17.4s
+	FMOVQ 48(R1), F16
+	FMOVQ 48(R2), F17
+	WORD $0x4e31ce03 // fmla v3.4s, v16.4s, v17.4s
+	FMOVQ 64(R1), F16
+	FMOVQ 64(R2), F17
+	WORD $0x4e31ce04 // fmla v4.4s, v16.4s, v17.4s
+	FMOVQ 80(R1), F16
+	FMOVQ 80(R2), F17
+	WORD $0x4e31ce05 // fmla v5.4s, v16.4s, v17.4s
+	FMOVQ 96(R1), F16
+	FMOVQ 96(R2), F17
+	WORD $0x4e31ce06 // fmla v6.4s, v16.4s, v17.4s
+	FMOVQ 112(R1), F16
+	FMOVQ 112(R2), F17
+	WORD $0x4e31ce07 // fmla v7.4s, v16.4s, v17.4s
+	FMOVQ 128(R1), F16
+	FMOVQ 128(R2), F17
+	WORD $0x4e31ce08 // fmla v8.4s, v16.4s, v17.4s
+	FMOVQ 144(R1), F16
+	FMOVQ 144(R2), F17
+	WORD $0x4e31ce09 // fmla v9.4s, v16.4s, v17.4s
+	FMOVQ 160(R1), F16
+	FMOVQ 160(R2), F17
+	WORD $0x4e31ce0a // fmla v10.4s, v16.4s, v17.4s
+	FMOVQ 176(R1), F16
+	FMOVQ 176(R2), F17
+	WORD $0x4e31ce0b // fmla v11.4s, v16.4s, v17.4s
+	FMOVQ 192(R1), F16
+	FMOVQ 192(R2), F17
+	WORD $0x4e31ce0c // fmla v12.4s, v16.4s, v17.4s
+	FMOVQ 208(R1), F16
+	FMOVQ 208(R2), F17
+	WORD $0x4e31ce0d // fmla v13.4s, v16.4s, v17.4s
+	FMOVQ 224(R1), F16
+	FMOVQ 224(R2), F17
+	WORD $0x4e31ce0e // fmla v14.4s, v16.4s, v17.4s
+	FMOVQ 240(R1), F16
+	FMOVQ 240(R2), F17
+	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
+	ADD $256, R1
+	ADD $256, R2
+	SUB $1, R3
+	CBNZ R3, repeat1
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	FMOVQ F8, 128(R0)
+	FMOVQ F9, 144(R0)
+	FMOVQ F10, 160(R0)
+	FMOVQ F11, 176(R0)
+	FMOVQ F12, 192(R0)
+	FMOVQ F13, 208(R0)
+	FMOVQ F14, 224(R0)
+	FMOVQ F15, 240(R0)
+	RET
+
+// func distanceNEON(sums, x, y *float32, blocks int)
+TEXT ·distanceNEON(SB), NOSPLIT, $0-32
+	MOVD sums+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	VEOR V8.B16, V8.B16, V8.B16
+	VEOR V9.B16, V9.B16, V9.B16
+	VEOR V10.B16, V10.B16, V10.B16
+	VEOR V11.B16, V11.B16, V11.B16
+	VEOR V12.B16, V12.B16, V12.B16
+	VEOR V13.B16, V13.B16, V13.B16
+	VEOR V14.B16, V14.B16, V14.B16
+	VEOR V15.B16, V15.B16, V15.B16
+	VEOR V16.B16, V16.B16, V16.B16
+	MOVD blocks+24(FP), R3
+repeat1:
+	FMOVQ 0(R1), F17
+	FMOVQ 0(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	FMOVQ 16(R1), F17
+	FMOVQ 16(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	FMOVQ 32(R1), F17
+	FMOVQ 32(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	FMOVQ 48(R1), F17
+	FMOVQ 48(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	FMOVQ 64(R1), F17
+	FMOVQ 64(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	FMOVQ 80(R1), F17
+	FMOVQ 80(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	FMOVQ 96(R1), F17
+	FMOVQ 96(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d4e7 // fadd v7.4s, v7.4s, v0.4s
+	FMOVQ 112(R1), F17
+	FMOVQ 112(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d508 // fadd v8.4s, v8.4s, v0.4s
+	FMOVQ 128(R1), F17
+	FMOVQ 128(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
+	FMOVQ 144(R1), F17
+	FMOVQ 144(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d54a // fadd v10.4s, v10.4s, v0.4s
+	FMOVQ 160(R1), F17
+	FMOVQ 160(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d56b // fadd v11.4s, v11.4s, v0.4s
+	FMOVQ 176(R1), F17
+	FMOVQ 176(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d58c // fadd v12.4s, v12.4s, v0.4s
+	FMOVQ 192(R1), F17
+	FMOVQ 192(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d5ad // fadd v13.4s, v13.4s, v0.4s
+	FMOVQ 208(R1), F17
+	FMOVQ 208(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d5ce // fadd v14.4s, v14.4s, v0.4s
+	FMOVQ 224(R1), F17
+	FMOVQ 224(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d5ef // fadd v15.4s, v15.4s, v0.4s
+	FMOVQ 240(R1), F17
+	FMOVQ 240(R2), F18
+	WORD $0x4eb2d620 // fsub v0.4s, v17.4s, v18.4s
+	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20d610 // fadd v16.4s, v16.4s, v0.4s
+	ADD $256, R1
+	ADD $256, R2
+	SUB $1, R3
+	CBNZ R3, repeat1
+	FMOVQ F1, 0(R0)
+	FMOVQ F2, 16(R0)
+	FMOVQ F3, 32(R0)
+	FMOVQ F4, 48(R0)
+	FMOVQ F5, 64(R0)
+	FMOVQ F6, 80(R0)
+	FMOVQ F7, 96(R0)
+	FMOVQ F8, 112(R0)
+	FMOVQ F9, 128(R0)
+	FMOVQ F10, 144(R0)
+	FMOVQ F11, 160(R0)
+	FMOVQ F12, 176(R0)
+	FMOVQ F13, 192(R0)
+	FMOVQ F14, 208(R0)
+	FMOVQ F15, 224(R0)
+	FMOVQ F16, 240(R0)
+	RET
+
 // func fireNEON(spikes, after, before, src, scale, shift, counts *float32, pixels, bytes int, decay, threshold float32)
 TEXT ·fireNEON(SB), NOSPLIT, $0-80
 	MOVD spikes+0(FP), R0

@@ -84,6 +84,30 @@ func product6x64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *i
 	panic("kernel: no such routine on this processor")
 }
 
+func gather16Vector(row, table *float32, cells *int32, values *float32, pairs, rowBytes int) {
+	panic("kernel: no such routine on this processor")
+}
+
+func scatter16Vector(row, table *float32, cells *int32, values *float32, pairs, rowBytes int) {
+	panic("kernel: no such routine on this processor")
+}
+
+func gather32Vector(row, table *float32, cells *int32, values *float32, pairs, rowBytes int) {
+	panic("kernel: no such routine on this processor")
+}
+
+func scatter32Vector(row, table *float32, cells *int32, values *float32, pairs, rowBytes int) {
+	panic("kernel: no such routine on this processor")
+}
+
+func dotVector(sums, x, y *float32, blocks int) {
+	panic("kernel: no such routine on this processor")
+}
+
+func distanceVector(sums, x, y *float32, blocks int) {
+	panic("kernel: no such routine on this processor")
+}
+
 func fireVector(spikes, after, before, src, scale, shift, counts *float32, pixels, bytes int, decay, threshold float32) {
 	panic("kernel: no such routine on this processor")
 }

@@ -59,6 +59,7 @@ func (x *amd64) loadArg(r reg, arg string) { x.op("MOVQ", arg, r) }
 func (x *amd64) loadInt32(r reg, m mem)    { x.op("MOVLQSX", m, r) }
 func (x *amd64) setInt(r reg, n int)       { x.op("MOVQ", n, r) }
 func (x *amd64) moveInt(r, from reg)       { x.op("MOVQ", from, r) }
+func (x *amd64) mulInt(r, other reg)       { x.op("IMULQ", other, r) }
 func (x *amd64) addImmediate(r reg, n int) { x.op("ADDQ", n, r) }
 func (x *amd64) jump(label string)         { x.op("JMP", label) }
 func (x *amd64) prefetch(m mem)            { x.op("PREFETCHT0", m) }

@@ -31,6 +31,7 @@ func (x *arm64) loadInt32(r reg, m mem)         { x.emit("MOVW %s, R%d", x.addre
 func (x *arm64) setInt(r reg, n int)            { x.emit("MOVD $%d, R%d", n, r) }
 func (x *arm64) moveInt(r, from reg)            { x.emit("MOVD R%d, R%d", from, r) }
 func (x *arm64) addInt(r, other reg, scale int) { x.emit("ADD R%d<<%d, R%d", other, scale/2, r) }
+func (x *arm64) mulInt(r, other reg)            { x.emit("MUL R%d, R%d", other, r) }
 func (x *arm64) addImmediate(r reg, n int)      { x.emit("ADD $%d, R%d", n, r) }
 func (x *arm64) jump(label string)              { x.emit("B %s", label) }
 func (x *arm64) jumpIfZero(r reg, label string) { x.emit("CBZ R%d, %s", r, label) }

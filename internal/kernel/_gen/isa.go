@@ -30,6 +30,7 @@ type isa interface {
 	setInt(r reg, n int)
 	moveInt(r, from reg)
 	addInt(r, other reg, scale int) // r += scale·other, for a scale of 1 or 4
+	mulInt(r, other reg)
 	addImmediate(r reg, n int)
 	jump(label string)
 	jumpIfZero(r reg, label string)
