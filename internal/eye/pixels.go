@@ -10,6 +10,9 @@ import (
 // weighs both.
 type pair = uint64
 
+// both, times a number, puts it in both halves of a pair.
+const both pair = 1<<32 + 1
+
 // readRGBA fills dst with opaque 8-bit pixels from (x, y) rightwards, laying
 // transparency over white. Every fast path gives what the last case would.
 func readRGBA(dst []byte, img image.Image, x, y int) {
@@ -38,12 +41,7 @@ func readRGBA(dst []byte, img image.Image, x, y int) {
 			readAny(dst, img, x, y)
 			return
 		}
-		luma, cb, cr, shift := rowsOf(m, x, y)
-		for i, v := range luma[:n] {
-			c := (x+i)>>shift - x>>shift
-			r, g, b := color.YCbCrToRGB(v, cb[c], cr[c])
-			*(*[4]byte)(dst[4*i:]) = [4]byte{r, g, b, 0xff}
-		}
+		readYCbCrRGBA(dst, m, x, y)
 	default:
 		readAny(dst, img, x, y)
 	}
@@ -67,23 +65,10 @@ func overWhite(dst []byte, c color.RGBA64) {
 	*(*[4]byte)(dst) = [4]byte{level(c.R), level(c.G), level(c.B), 0xff}
 }
 
-// rowsOf returns the three planes from (x, y) on. A chroma sample covers
-// 1<<shift pixels across.
-func rowsOf(m *image.YCbCr, x, y int) (luma, cb, cr []byte, shift uint) {
-	switch m.SubsampleRatio {
-	case image.YCbCrSubsampleRatio422, image.YCbCrSubsampleRatio420:
-		shift = 1
-	case image.YCbCrSubsampleRatio411, image.YCbCrSubsampleRatio410:
-		shift = 2
-	}
-	c := m.COffset(x, y)
-	return m.Y[m.YOffset(x, y):], m.Cb[c:], m.Cr[c:], shift
-}
-
 // readPairs fills dst with the eye's two channels from (x, y) rightwards.
 func (e *Eye) readPairs(dst []pair, img image.Image, x, y int) {
 	if m, ok := img.(*image.YCbCr); ok && x >= 0 {
-		readYCbCr(dst, m, x, y, e.channels)
+		readYCbCrPairs(dst, m, x, y, e.channels)
 		return
 	}
 	e.rgba = sized(e.rgba, 4*len(dst))
@@ -94,19 +79,3 @@ func (e *Eye) readPairs(dst []pair, img image.Image, x, y int) {
 		dst[i] = pair(byte(p>>first)) | pair(byte(p>>second))<<32
 	}
 }
-
-// chromaWeights are color.YCbCrToRGB's, of Cb and Cr for red, green and blue.
-var chromaWeights = [3][2]int32{{0, 91881}, {-22554, -46802}, {116130, 0}}
-
-func readYCbCr(dst []pair, m *image.YCbCr, x, y int, channels Channels) {
-	luma, cb, cr, shift := rowsOf(m, x, y)
-	first, second := chromaWeights[channels[0]], chromaWeights[channels[1]]
-	for i, v := range luma[:len(dst)] {
-		c := (x+i)>>shift - x>>shift
-		l, b, r := int32(v)*0x10101, int32(cb[c])-128, int32(cr[c])-128
-		dst[i] = level(l+first[0]*b+first[1]*r) | level(l+second[0]*b+second[1]*r)<<32
-	}
-}
-
-// level clamps a value with 16 bits of fraction to a byte.
-func level(v int32) pair { return pair(min(max(v>>16, 0), 0xff)) }

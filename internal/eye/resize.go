@@ -6,7 +6,7 @@ import "math"
 // weights of this many bits. Doing just that gives its bytes.
 const (
 	weightBits = 22
-	half       = pair(1<<(weightBits-1)) * (1<<32 + 1)
+	half       = both << (weightBits - 1)
 )
 
 // filter shrinks or stretches one axis with a triangle widened by the shrink
@@ -14,7 +14,7 @@ const (
 type filter struct {
 	from, to int
 	spans    []span // of each output
-	weights  []uint32
+	weights  []uint64
 	longest  int // the most inputs that an output reads
 }
 
@@ -39,7 +39,7 @@ func (f *filter) fit(from, to int) {
 			sum += triangle(x)
 		}
 		for x := first; x < end; x++ {
-			f.weights = append(f.weights, uint32(0.5+triangle(x)/sum*(1<<weightBits)))
+			f.weights = append(f.weights, uint64(0.5+triangle(x)/sum*(1<<weightBits)))
 		}
 		f.spans, f.longest = append(f.spans, span{first, end - first}), max(f.longest, end-first)
 	}
@@ -50,8 +50,12 @@ func (f *filter) apply(dst, src []pair) {
 	weights := f.weights
 	for i, s := range f.spans {
 		sum, inputs := half, src[s.first:][:s.count]
-		for j, w := range weights[:len(inputs)] {
-			sum += pair(w) * inputs[j]
+		own, j := weights[:len(inputs)], 0
+		for ; j < len(own)-3; j += 4 {
+			sum += own[j]*inputs[j] + own[j+1]*inputs[j+1] + own[j+2]*inputs[j+2] + own[j+3]*inputs[j+3]
+		}
+		for ; j < len(own); j++ {
+			sum += own[j] * inputs[j]
 		}
 		dst[i], weights = toBytes(sum), weights[s.count:]
 	}
@@ -63,10 +67,10 @@ func toBytes(sum pair) pair {
 	return min(sum>>weightBits&0x3ff, 0xff) | min(sum>>(32+weightBits), 0xff)<<32
 }
 
-// unit is v/255.
-var unit = func() (table [256]float32) {
+// unit is v/255, clamped as toBytes clamps.
+var unit = func() (table [0x400]float32) {
 	for v := range table {
-		table[v] = float32(v) / 255
+		table[v] = float32(min(v, 255)) / 255
 	}
 	return table
 }()
@@ -94,16 +98,24 @@ func (e *Eye) resize(planes []float32, width, height int, read func(dst []pair, 
 		}
 		clear(sums)
 		for j, w := range weights[:s.count] {
-			for x, p := range recent(s.first + j)[:len(sums)] {
-				sums[x] += pair(w) * p
-			}
+			addWeighted(sums, recent(s.first+j), w)
 		}
 		weights = weights[s.count:]
-		first, second := planes[y*e.width:][:len(sums)], planes[(e.height+y)*e.width:][:len(sums)]
-		for x, sum := range sums {
-			p := toBytes(sum + half)
-			first[x], second[x] = unit[byte(p)], unit[byte(p>>32)]
-		}
+		toPlanes(planes[y*e.width:], planes[(e.height+y)*e.width:], sums)
+	}
+}
+
+func addWeighted(sums, row []pair, weight uint64) {
+	for x, p := range row[:len(sums)] {
+		sums[x] += weight * p
+	}
+}
+
+func toPlanes(first, second []float32, sums []pair) {
+	first, second = first[:len(sums)], second[:len(sums)]
+	for x, sum := range sums {
+		sum += half
+		first[x], second[x] = unit[sum>>weightBits&0x3ff], unit[sum>>(32+weightBits)]
 	}
 }
 

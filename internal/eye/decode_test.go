@@ -1,0 +1,126 @@
+package eye
+
+import (
+	"bytes"
+	"encoding/binary"
+	"image"
+	"math"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kenyon/kenyon/internal/testkit"
+)
+
+func decodeFile(t testing.TB, path string) image.Image {
+	t.Helper()
+	img, err := Decode(testkit.Read(t, path))
+	if err != nil {
+		t.Fatalf("%s: %v", path, err)
+	}
+	return img
+}
+
+func picture(t testing.TB, name string) image.Image {
+	t.Helper()
+	return decodeFile(t, testkit.Fixture("pictures/"+name))
+}
+
+func glob(t testing.TB, pattern string) []string {
+	t.Helper()
+	paths, _ := filepath.Glob(pattern)
+	if len(paths) == 0 {
+		t.Fatalf("nothing matches %s", pattern)
+	}
+	return paths
+}
+
+func TestAPictureLooksTheSameHoweverItWasSaved(t *testing.T) {
+	for clean, pattern := range map[string]string{"clean.png": "same*", "grey.png": "grey-same*"} {
+		want := picture(t, clean)
+		for _, path := range glob(t, testkit.Fixture("pictures/"+pattern)) {
+			got, name := decodeFile(t, path), filepath.Base(path)
+			lossless := !strings.Contains(strings.ToLower(name), ".jp") && !strings.Contains(name, "lossy") && !strings.Contains(name, "gif")
+			miss := testkit.RelativeError(look(got, 75, 75, GreenBlue), look(want, 75, 75, GreenBlue))
+			t.Logf("%s: %.4f", name, miss)
+			if got.Bounds() != want.Bounds() || miss > 0.025 || lossless && hash(got) != hash(want) {
+				t.Errorf("%s is %v and off by %.3f", name, got.Bounds(), miss)
+			}
+		}
+	}
+}
+
+func TestEveryOrientationComesUpright(t *testing.T) {
+	for _, path := range glob(t, "testdata/orientation-*") {
+		if hash(decodeFile(t, path)) != hash(noise(5, 3)) {
+			t.Errorf("%s is not upright", path)
+		}
+	}
+}
+
+func TestAFileThatCannotBeUsedSaysWhy(t *testing.T) {
+	fixture := func(name string) string { return string(testkit.Read(t, testkit.Fixture(name))) }
+	clean, boast := fixture("pictures/clean.png"), []byte(fixture("pictures/same-progressive.JPEG"))
+	binary.BigEndian.PutUint32(boast[bytes.Index(boast, []byte("\xff\xc2"))+5:], 14000<<16|14000)
+	for _, c := range [][2]string{
+		{fixture("broken/900-megapixels.png"), "900 megapixels, and the limit is 200"},
+		{fixture("broken/cut-short.jpg"), "JPEG is cut short"},
+		{fixture("broken/empty.png"), "empty"},
+		{fixture("broken/web-page.jpg"), "web page"},
+		{fixture("broken/lfs-pointer.pth"), "Git LFS"},
+		{clean[:len(clean)/2], "PNG is cut short"},
+		{clean[:200] + "damage" + clean[206:], "PNG is damaged"},
+		{string(boast), "JPEG is cut short"},
+		{"\x00\x00\x00\x18ftypheic\x00\x00\x00\x00", "HEIC images are not supported"},
+		{"\x00\x00\x00\x1cftypavif\x00\x00\x00\x00", "AVIF images are not supported"},
+		{"\x00\x00\x00\x18ftypisom", "video"},
+		{"\ufeff\n<!DOCTYPE HTML>", "web page"},
+		{"P5 70000 1 255\n", "side above the limit"},
+		{"P6 9000 9000 255\n", "cut short"},
+		{"hello", "not an image"},
+	} {
+		if _, err := Decode([]byte(c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
+			t.Errorf("got %v, want %q", err, c[1])
+		}
+	}
+}
+
+func TestLooksLikeImage(t *testing.T) {
+	for _, c := range []struct {
+		name, head string
+		want       bool
+	}{
+		{"a.JPG", "", true}, {"a.heic", "", true}, {"frame", "\xff\xd8\xff\xe0", true}, {"a.dat", "P5 1 1 255 x", true},
+		{"a.csv", "BMI,age,height,weight", false}, {"a.txt", "P2 was stung", false}, {"a.NEF", "MM\x00*", false},
+	} {
+		if got := LooksLikeImage(c.name, func() []byte { return []byte(c.head) }); got != c.want {
+			t.Errorf("%s: %v", c.name, got)
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, path := range glob(f, "testdata/orientation-*") {
+		f.Add(testkit.Read(f, path))
+	}
+	f.Add(testkit.Read(f, testkit.Fixture("pictures/same-exif-6.jpg")))
+	f.Add([]byte("P3 1 1 9 1 2 3"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if k := kindOf(data); k != nil && k.exif != nil {
+			orientation(k.exif(data)) // whether or not the pixels decode
+		}
+		file, err := Open(data)
+		if err != nil || file.Pixels > 1<<18 {
+			return
+		}
+		img, err := file.Decode()
+		if err != nil {
+			return
+		}
+		for _, v := range look(img, 3, 3, GreenBlue) {
+			if math.IsNaN(float64(v)) || v < 0 || v > 1 {
+				t.Fatalf("a photoreceptor reads %v", v)
+			}
+		}
+	})
+}
