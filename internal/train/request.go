@@ -1,0 +1,146 @@
+package train
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/kenyon/kenyon/internal/circuit"
+	"github.com/kenyon/kenyon/internal/circuit/catalog"
+	"github.com/kenyon/kenyon/internal/modelfile"
+	"github.com/kenyon/kenyon/models"
+)
+
+// Request is a run as a user asks for it. Zero and nil mean the default.
+type Request struct {
+	Data   []string // files, folders and archives
+	Limit  int      // train on a random sample of this many images
+	Output string   // the model's path
+
+	Spec circuit.Spec // fields that differ from the architecture's default
+	Init string       // a model to start from, by name or path
+	Seed uint64
+
+	Recipe                              string // and below, what overrides it
+	Batch, Steps, ViewWidth, ViewHeight int
+	Epochs, Centre                      *int
+	Rate, WeightDecay, Temperature      *float64
+
+	Threads                   int
+	Resume, Force, KeepEpochs bool
+	CheckpointEvery           time.Duration
+}
+
+// DefaultCheckpointEvery is the most work that a crash loses.
+const DefaultCheckpointEvery = 2 * time.Minute
+
+// plan is a request with nothing left open.
+type plan struct {
+	Request
+	start  *modelfile.Model
+	recipe Recipe
+}
+
+func (q Request) plan() (*plan, error) {
+	if q.Threads < 0 {
+		return nil, fmt.Errorf("--threads %d is below 0", q.Threads)
+	}
+	q.Threads = min(cmp.Or(q.Threads, runtime.GOMAXPROCS(0)), 4*runtime.NumCPU())
+	q.Recipe = cmp.Or(q.Recipe, DefaultRecipe)
+	q.CheckpointEvery = cmp.Or(q.CheckpointEvery, DefaultCheckpointEvery)
+	start, err := q.startingModel()
+	if err != nil {
+		return nil, err
+	}
+	if start.Arch.Learn == nil {
+		return nil, fmt.Errorf("%s is not trained by itself: kenyon model derive makes it from a trained model", start.Arch.Default.Arch)
+	}
+	r, err := findRecipe(q.Recipe, start.Arch, q.Init != "")
+	if err != nil {
+		return nil, err
+	}
+	r.Batch, r.Steps = cmp.Or(q.Batch, r.Batch), cmp.Or(q.Steps, r.Steps)
+	r.Views = r.Views.sized(cmp.Or(q.ViewWidth, r.Views.Width), cmp.Or(q.ViewHeight, r.Views.Height))
+	r.Epochs, r.Centre = given(q.Epochs, r.Epochs), given(q.Centre, r.Centre)
+	r.Rate, r.WeightDecay = given(q.Rate, r.Rate), given(q.WeightDecay, r.WeightDecay)
+	r.Temperature = given(q.Temperature, r.Temperature)
+	if r.Epochs == 0 && q.Init == "" { // The untrained control sees no image.
+		r.Centre = given(q.Centre, 0)
+	}
+	p := &plan{q, start, r}
+	if p.needsData() && len(q.Data) == 0 {
+		return nil, errors.New("train needs a folder or an archive of images")
+	}
+	return p, r.check(start.Arch.Spiking)
+}
+
+func (p *plan) needsData() bool { return p.recipe.Epochs > 0 || p.recipe.Centre > 0 }
+
+func given[T any](value *T, otherwise T) T {
+	if value == nil {
+		return otherwise
+	}
+	return *value
+}
+
+// over fills the fields of the requested Spec that are zero from base.
+func (q Request) over(base circuit.Spec) circuit.Spec {
+	return circuit.Spec{
+		Arch: cmp.Or(q.Spec.Arch, base.Arch), Cells: cmp.Or(q.Spec.Cells, base.Cells),
+		FanIn: cmp.Or(q.Spec.FanIn, base.FanIn), Sparsity: cmp.Or(q.Spec.Sparsity, base.Sparsity),
+	}
+}
+
+func (q Request) startingModel() (*modelfile.Model, error) {
+	if q.Init == "" {
+		arch, err := catalog.Find(cmp.Or(q.Spec.Arch, modelfile.Family(models.Default)))
+		if err != nil {
+			return nil, err
+		}
+		network, err := arch.Random(q.over(arch.Default), q.Seed)
+		if err != nil {
+			return nil, err
+		}
+		return modelfile.New(q.Output, network), nil
+	}
+	m, err := modelfile.Open(q.Init)
+	if err != nil {
+		return nil, err
+	}
+	switch has := m.Network.Spec(); {
+	case q.over(has).Arch != has.Arch:
+		return nil, fmt.Errorf("--init %s is a %s, and --arch asks for %s", q.Init, has.Arch, q.Spec.Arch)
+	case q.over(has) != has:
+		return nil, fmt.Errorf("--init %s has %d cells, a fan-in of %d and a sparsity of %g, which training cannot change",
+			q.Init, has.Cells, has.FanIn, has.Sparsity)
+	}
+	return m, nil
+}
+
+// settings is everything that decides the final weights, named as the flags
+// are. A checkpoint and the model both record it.
+func (p *plan) settings(images *store) map[string]string {
+	r, spec := p.recipe, p.start.Network.Spec()
+	number := func(v float64) string { return strconv.FormatFloat(v, 'g', -1, 64) }
+	views, _ := json.Marshal(r.Views) // It holds finite numbers only.
+	s := map[string]string{
+		"arch": spec.Arch, "cells": strconv.Itoa(spec.Cells), "fan-in": strconv.Itoa(spec.FanIn), "sparsity": number(spec.Sparsity),
+		"seed": strconv.FormatUint(p.Seed, 10), "init": "none", "recipe": p.Recipe,
+		"epochs": strconv.Itoa(r.Epochs), "batch": strconv.Itoa(r.Batch), "centre": strconv.Itoa(r.Centre),
+		"lr": number(r.Rate), "warmup": number(r.Warmup), "weight-decay": number(r.WeightDecay),
+		"clip": number(r.Clip), "temperature": number(r.Temperature),
+		"view": fmt.Sprintf("%dx%d", r.Views.Width, r.Views.Height), "augmentation": string(views),
+		"data": images.describe(),
+	}
+	if p.Init != "" {
+		s["init"] = p.start.Fingerprint()
+	}
+	if p.start.Arch.Spiking {
+		s["steps"] = strconv.Itoa(r.Steps)
+	}
+	return s
+}

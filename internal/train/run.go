@@ -1,0 +1,208 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/kenyon/kenyon/internal/circuit"
+	"github.com/kenyon/kenyon/internal/eye"
+	"github.com/kenyon/kenyon/internal/kernel"
+	"github.com/kenyon/kenyon/internal/modelfile"
+	"github.com/kenyon/kenyon/internal/tensor"
+)
+
+// run is a plan under way.
+type run struct {
+	*plan
+	watch      Watcher
+	images     store
+	unreadable int
+	schedule   schedule
+	settings   map[string]string
+
+	learner   circuit.Learner
+	optimiser *adamW
+	loss      circuit.Loss
+	batches   *batcher
+	log       *stepLog
+	at        position
+	saved     int // the step of the last checkpoint
+	savedAt   time.Time
+}
+
+// prepare sets the run at its start, or where an earlier one stopped.
+func (r *run) prepare(earlier *checkpoint) (err error) {
+	views := r.recipe.Views
+	r.learner, err = r.start.Arch.Learn(r.start.Network, circuit.Lesson{
+		Width: views.Width, Height: views.Height, Steps: r.recipe.Steps, Threads: r.Threads, Seed: eye.Seed(r.Seed, forLearner),
+	})
+	if err != nil {
+		return err
+	}
+	values, _ := r.learner.Parameters()
+	r.optimiser, r.loss = newAdamW(r.recipe, len(values)), NTXent(r.recipe.Temperature)
+	r.batches = newBatcher(&r.images, r.schedule, r.Seed, r.Threads)
+	data := fmt.Sprintf("%d images", r.schedule.images)
+	if r.unreadable > 0 {
+		data += fmt.Sprintf(" (%d unreadable)", r.unreadable)
+	}
+	r.watch.Notice(fmt.Sprintf("training %s on %s for %d steps", r.settings["arch"], data, r.schedule.steps()))
+	if earlier == nil {
+		return nil
+	}
+	if earlier.Step > r.schedule.steps() {
+		return fmt.Errorf("cannot resume from %s: step %d is past the run's end", r.checkpointPath(), earlier.Step)
+	}
+	if err := earlier.restore(r.arrays()); err != nil {
+		return fmt.Errorf("cannot resume from %s: %w", r.checkpointPath(), err)
+	}
+	r.at = earlier.position
+	r.watch.Notice(fmt.Sprintf("resumed from step %d", r.at.Step))
+	return nil
+}
+
+// arrays returns what a step changes, in place.
+func (r *run) arrays() tensor.Set {
+	flat := func(data []float32) tensor.Tensor { return tensor.Tensor{Shape: []int{len(data)}, Data: data} }
+	values, _ := r.learner.Parameters()
+	return tensor.Set{
+		"parameters": flat(values), "state": flat(r.learner.State()),
+		"adamw.mean": flat(r.optimiser.mean), "adamw.square": flat(r.optimiser.square),
+	}
+}
+
+func (r *run) train(ctx context.Context) (err error) {
+	if r.log, err = openLog(r.logPath(), r.at.LogBytes); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, r.log.close()) }()
+	if err := r.checkpoint(); err != nil {
+		return err
+	}
+	for r.at.Step < r.schedule.steps() {
+		err := r.step(ctx)
+		if err != nil && errors.Is(err, ctx.Err()) {
+			if err := r.checkpoint(); err != nil {
+				return err
+			}
+			return fmt.Errorf("%w after step %d; the same command with --resume continues from there", err, r.at.Step)
+		}
+		switch {
+		case err != nil:
+		case r.at.Step%r.schedule.perEpoch == 0:
+			err = r.endEpoch(ctx)
+		case time.Since(r.savedAt) >= r.CheckpointEvery:
+			err = r.checkpoint()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) step(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	began, step := time.Now(), r.at.Step
+	batch, err := r.batches.batch(step)
+	if err != nil {
+		return err
+	}
+	loss, err := r.learner.Step(ctx, batch, r.loss)
+	if err != nil {
+		return err
+	}
+	values, gradient := r.learner.Parameters()
+	rate := r.schedule.rate(step)
+	length := r.optimiser.update(values, gradient, step+1, rate)
+	if !finite(loss) || !finite(length) || !allFinite(r.arrays()) {
+		return fmt.Errorf("the loss or the weights are not finite at step %d; %s keeps step %d, and a lower --lr may help",
+			step+1, r.checkpointPath(), r.saved)
+	}
+	if step%r.schedule.perEpoch == 0 {
+		r.at.EpochLoss = 0
+	}
+	seconds := time.Since(began).Seconds()
+	r.at.Step, r.at.EpochLoss, r.at.Seconds = step+1, r.at.EpochLoss+loss, r.at.Seconds+seconds
+	entry := LogEntry{
+		Step: step + 1, Epoch: step/r.schedule.perEpoch + 1, Images: r.schedule.seen(step + 1),
+		Loss: loss, Rate: rate, GradientNorm: length, Seconds: r.at.Seconds,
+	}
+	r.watch.Stepped(entry, r.schedule.seen(r.schedule.steps()))
+	return r.log.add(entry)
+}
+
+func (r *run) epochLoss() float64 { return r.at.EpochLoss / float64(r.schedule.perEpoch) }
+
+// endEpoch keeps the epoch's weights before its checkpoint, which says that they
+// are there. An interruption waits for both.
+func (r *run) endEpoch(ctx context.Context) error {
+	epoch := r.at.Step / r.schedule.perEpoch
+	if r.KeepEpochs {
+		network, err := r.network(context.WithoutCancel(ctx))
+		if err != nil {
+			return err
+		}
+		if err := r.model(network).Save(r.epochPath(epoch)); err != nil {
+			return err
+		}
+	}
+	if err := r.checkpoint(); err != nil {
+		return err
+	}
+	r.watch.Notice(fmt.Sprintf("epoch %d of %d: loss %.4f", epoch, r.recipe.Epochs, r.epochLoss()))
+	return nil
+}
+
+func (r *run) checkpoint() error {
+	r.at.LogBytes = r.log.size
+	if err := (&checkpoint{r.settings, r.at, r.arrays()}).save(r.checkpointPath()); err != nil {
+		return err
+	}
+	r.saved, r.savedAt = r.at.Step, time.Now()
+	return nil
+}
+
+// network returns the network as it stands, centred if the recipe says so.
+func (r *run) network(ctx context.Context) (circuit.Network, error) {
+	if r.recipe.Centre == 0 {
+		return r.learner.Network(ctx, nil)
+	}
+	centring, err := r.batches.wholeImages(r.recipe.Centre, r.start.Input.Width, r.start.Input.Height)
+	if err != nil {
+		return nil, err
+	}
+	return r.learner.Network(ctx, centring)
+}
+
+// model records with a network how it was made. The record has no times or
+// paths, so that equal runs write equal files.
+func (r *run) model(network circuit.Network) *modelfile.Model {
+	m := modelfile.New(r.Output, network)
+	m.Input, m.Training = r.start.Input, maps.Clone(r.settings)
+	m.Training["images"] = strconv.Itoa(r.schedule.images)
+	m.Training["images-seen"] = strconv.Itoa(r.schedule.seen(r.at.Step))
+	if r.at.Step > 0 {
+		m.Training["loss"], m.Training["kernels"] = fmt.Sprintf("%.4f", r.epochLoss()), kernel.Tier()
+	}
+	return m
+}
+
+func (r *run) finish(network circuit.Network) error {
+	if err := r.model(network).Save(r.Output); err != nil {
+		return err
+	}
+	if err := os.Remove(r.checkpointPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	r.watch.Notice("wrote " + r.Output)
+	return nil
+}
