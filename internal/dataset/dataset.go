@@ -124,13 +124,22 @@ func (s *Set) Item(i int) Item {
 	return Item{Index: i, Name: s.entries[i].name, Class: s.entries[i].class}
 }
 
+// Read returns the bytes of image i's file. Its error is a *BadImage.
+func (s *Set) Read(i int) ([]byte, error) {
+	data, err := s.entries[i].read(nil, func(int64) error { return nil })
+	if err != nil {
+		return nil, &BadImage{s.entries[i].name, err}
+	}
+	return data, nil
+}
+
 // Decode reads image i by itself. Its error is a *BadImage.
 func (s *Set) Decode(i int) (image.Image, error) {
-	var img image.Image
-	data, err := s.entries[i].read(nil, func(int64) error { return nil })
-	if err == nil {
-		img, err = eye.Decode(data)
+	data, err := s.Read(i)
+	if err != nil {
+		return nil, err
 	}
+	img, err := eye.Decode(data)
 	if err != nil {
 		return nil, &BadImage{s.entries[i].name, err}
 	}
