@@ -26,6 +26,9 @@ type Spec struct {
 	Sparsity float64 // the share of cells that win
 }
 
+// Winners returns how many cells win: the share rounded down, and at least one.
+func (s Spec) Winners() int { return max(1, int(float64(s.Cells)*s.Sparsity+1e-9)) }
+
 // Architecture makes the networks of one design.
 type Architecture struct {
 	// Default is the usual Spec. Its Arch is the architecture's name.

@@ -8,6 +8,9 @@ type Lesson struct {
 	Steps         int    // time steps, for a spiking network
 	Threads       int    // results do not depend on it
 	Seed          uint64 // for weights that exist only in training
+	// Centred says that the network will be centred on a Sample in the end, so
+	// it may be trained as if it were.
+	Centred bool
 }
 
 // Batch is two views of each of N images: Views[i] pairs with Views[N+i].

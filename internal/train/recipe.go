@@ -40,6 +40,13 @@ var paperViews = Views{
 	Brightness: 0.3, Contrast: 0.3, Saturation: 0.3, Hue: 0.2, Blur: [2]float64{0.1, 2}, Grey: 0.5,
 }
 
+// shortViews keep more of an image's colour and less of its layout than the
+// paper's, which suits networks that average over the image.
+var shortViews = Views{
+	Area: [2]float64{0.25, 1}, Aspect: 4.0 / 3, Flip: 0.5,
+	Brightness: 0.4, Contrast: 0.4, Saturation: 0.3, Hue: 0.04, Grey: 0.15,
+}
+
 func paperRecipe(arch circuit.Architecture) Recipe {
 	r := Recipe{Epochs: 20, Batch: 128, Rate: 1e-4, PerEpoch: true, WeightDecay: 1e-4, Clip: 1, Temperature: 0.07, Views: paperViews}
 	if arch.Spiking {
@@ -51,8 +58,8 @@ func paperRecipe(arch circuit.Architecture) Recipe {
 // defaultRecipes are what works best in a short run, by architecture.
 var defaultRecipes = map[string]Recipe{
 	"paper-ann": {
-		Epochs: 3, Batch: 64, Rate: 2e-3, Warmup: 0.05, WeightDecay: 1e-4, Clip: 1, Temperature: 0.07,
-		Centre: 1024, Views: paperViews,
+		Epochs: 1, Batch: 64, Rate: 4e-3, Warmup: 0.05, WeightDecay: 1e-4, Clip: 1, Temperature: 0.15,
+		Centre: 2048, Views: shortViews.sized(32, 32),
 	},
 	"paper-snn": {
 		Epochs: 1, Batch: 16, Rate: 1e-2, Warmup: 0.05, WeightDecay: 1e-4, Clip: 1, Temperature: 0.07,

@@ -1,0 +1,27 @@
+// Package catalog lists the architectures.
+package catalog
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kenyon/kenyon/internal/circuit"
+	"github.com/kenyon/kenyon/internal/circuit/paper"
+)
+
+// All returns every architecture.
+func All() []circuit.Architecture {
+	return []circuit.Architecture{paper.ANN, paper.SNN}
+}
+
+// Find returns the architecture of that name.
+func Find(name string) (circuit.Architecture, error) {
+	var names []string
+	for _, a := range All() {
+		if a.Default.Arch == name {
+			return a, nil
+		}
+		names = append(names, a.Default.Arch)
+	}
+	return circuit.Architecture{}, fmt.Errorf("unknown architecture %q: choose from %s", name, strings.Join(names, ", "))
+}
