@@ -115,6 +115,34 @@ func inhibitBackVector(grad, shares, src *float32, pixels, bytes int) {
 }
 
 //go:noescape
+func squareAVX2(dst, src *float32, bytes int)
+
+//go:noescape
+func squareAVX512(dst, src *float32, bytes int)
+
+func squareVector(dst, src *float32, bytes int) {
+	if tier == avx512 {
+		squareAVX512(dst, src, bytes)
+	} else {
+		squareAVX2(dst, src, bytes)
+	}
+}
+
+//go:noescape
+func rootAVX2(dst, src *float32, bytes int)
+
+//go:noescape
+func rootAVX512(dst, src *float32, bytes int)
+
+func rootVector(dst, src *float32, bytes int) {
+	if tier == avx512 {
+		rootAVX512(dst, src, bytes)
+	} else {
+		rootAVX2(dst, src, bytes)
+	}
+}
+
+//go:noescape
 func product4x16AVX2(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
 
 //go:noescape

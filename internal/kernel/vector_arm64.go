@@ -59,6 +59,20 @@ func inhibitBackVector(grad, shares, src *float32, pixels, bytes int) {
 }
 
 //go:noescape
+func squareNEON(dst, src *float32, bytes int)
+
+func squareVector(dst, src *float32, bytes int) {
+	squareNEON(dst, src, bytes)
+}
+
+//go:noescape
+func rootNEON(dst, src *float32, bytes int)
+
+func rootVector(dst, src *float32, bytes int) {
+	rootNEON(dst, src, bytes)
+}
+
+//go:noescape
 func product4x16NEON(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
 
 func product4x16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {

@@ -365,6 +365,38 @@ sum4:
 	VZEROUPPER
 	RET
 
+// func squareAVX2(dst, src *float32, bytes int)
+TEXT ·squareAVX2(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), BX
+	MOVQ bytes+16(FP), CX
+	MOVQ $0, DX
+across1:
+	VMOVUPS (BX)(DX*1), Y0
+	VMULPS Y0, Y0, Y0
+	VMOVUPS Y0, (AX)(DX*1)
+	ADDQ $32, DX
+	CMPQ DX, CX
+	JLT across1
+	VZEROUPPER
+	RET
+
+// func rootAVX2(dst, src *float32, bytes int)
+TEXT ·rootAVX2(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), BX
+	MOVQ bytes+16(FP), CX
+	MOVQ $0, DX
+across1:
+	VMOVUPS (BX)(DX*1), Y0
+	VSQRTPS Y0, Y0
+	VMOVUPS Y0, (AX)(DX*1)
+	ADDQ $32, DX
+	CMPQ DX, CX
+	JLT across1
+	VZEROUPPER
+	RET
+
 // func product4x16AVX2(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
 TEXT ·product4x16AVX2(SB), NOSPLIT, $0-96
 	MOVQ rowBytes+72(FP), R11

@@ -359,6 +359,38 @@ sum4:
 	VZEROUPPER
 	RET
 
+// func squareAVX512(dst, src *float32, bytes int)
+TEXT ·squareAVX512(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), BX
+	MOVQ bytes+16(FP), CX
+	MOVQ $0, DX
+across1:
+	VMOVUPS (BX)(DX*1), Z0
+	VMULPS Z0, Z0, Z0
+	VMOVUPS Z0, (AX)(DX*1)
+	ADDQ $64, DX
+	CMPQ DX, CX
+	JLT across1
+	VZEROUPPER
+	RET
+
+// func rootAVX512(dst, src *float32, bytes int)
+TEXT ·rootAVX512(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), BX
+	MOVQ bytes+16(FP), CX
+	MOVQ $0, DX
+across1:
+	VMOVUPS (BX)(DX*1), Z0
+	VSQRTPS Z0, Z0
+	VMOVUPS Z0, (AX)(DX*1)
+	ADDQ $64, DX
+	CMPQ DX, CX
+	JLT across1
+	VZEROUPPER
+	RET
+
 // func product4x16AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
 TEXT ·product4x16AVX512(SB), NOSPLIT, $0-96
 	MOVQ rowBytes+72(FP), R11

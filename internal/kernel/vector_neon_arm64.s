@@ -374,6 +374,36 @@ sum4:
 	CBNZ R5, repeat1
 	RET
 
+// func squareNEON(dst, src *float32, bytes int)
+TEXT ·squareNEON(SB), NOSPLIT, $0-24
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD bytes+16(FP), R2
+	MOVD $0, R3
+across1:
+	WORD $0x3ce36820 // ldr q0, (R1)(R3)
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x3ca36800 // str q0, (R0)(R3)
+	ADD $16, R3
+	CMP R2, R3
+	BLT across1
+	RET
+
+// func rootNEON(dst, src *float32, bytes int)
+TEXT ·rootNEON(SB), NOSPLIT, $0-24
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD bytes+16(FP), R2
+	MOVD $0, R3
+across1:
+	WORD $0x3ce36820 // ldr q0, (R1)(R3)
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x3ca36800 // str q0, (R0)(R3)
+	ADD $16, R3
+	CMP R2, R3
+	BLT across1
+	RET
+
 // func product4x16NEON(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
 TEXT ·product4x16NEON(SB), NOSPLIT, $0-96
 	MOVD rowBytes+72(FP), R9

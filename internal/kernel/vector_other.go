@@ -36,6 +36,14 @@ func inhibitBackVector(grad, shares, src *float32, pixels, bytes int) {
 	panic("kernel: no such routine on this processor")
 }
 
+func squareVector(dst, src *float32, bytes int) {
+	panic("kernel: no such routine on this processor")
+}
+
+func rootVector(dst, src *float32, bytes int) {
+	panic("kernel: no such routine on this processor")
+}
+
 func product4x16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
 	panic("kernel: no such routine on this processor")
 }

@@ -46,9 +46,7 @@ func (b *batcher) batch(step int) (circuit.Batch, error) {
 				if err := b.images.read(&v.image, chosen[i]); err != nil {
 					return err
 				}
-				v.show(&v.image, eye.Seed(b.seed, forViews, uint64(b.epoch), uint64(chosen[i])))
-				v.next(b.views[i])
-				v.next(b.views[len(chosen)+i])
+				v.pair(b.views[i], b.views[len(chosen)+i], i, eye.Seed(b.seed, forViews, uint64(b.epoch), uint64(chosen[i])))
 			}
 			return nil
 		})

@@ -57,6 +57,10 @@ func paperRecipe(arch circuit.Architecture) Recipe {
 
 // defaultRecipes are what works best in a short run, by architecture.
 var defaultRecipes = map[string]Recipe{
+	"forager": {
+		Epochs: 8, Batch: 100, Rate: 4e-3, Warmup: 0.03, WeightDecay: 0.05, Clip: 5, Temperature: 0.12,
+		Centre: 6000, Views: Views{Width: 48, Height: 48, Area: [2]float64{0.2, 1}, Forager: true},
+	},
 	"paper-ann": {
 		Epochs: 1, Batch: 64, Rate: 4e-3, Warmup: 0.05, WeightDecay: 1e-4, Clip: 1, Temperature: 0.15,
 		Centre: 2048, Views: shortViews.sized(32, 32),

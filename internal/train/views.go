@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/kenyon/kenyon/internal/circuit/forager"
 	"github.com/kenyon/kenyon/internal/eye"
 )
 
@@ -26,8 +27,9 @@ type Views struct {
 	Blur [2]float64 // the least and greatest σ of a 3×3 Gaussian
 	Grey float64    // the chance that green and blue are replaced by their mean
 
-	// Finish, if it is set, makes further changes to the planes.
-	Finish func(planes []float32, width, height int, random *rand.Rand) `json:"-"`
+	// Forager leaves the views to forager.Viewer. Of the rest, only Area[0] then
+	// counts, for the size at which images are kept.
+	Forager bool `json:",omitempty"`
 }
 
 func (v Views) sized(width, height int) Views {
@@ -73,6 +75,7 @@ type viewer struct {
 	blurred []float32
 	source  rand.PCG
 	random  *rand.Rand
+	forager *forager.Viewer
 }
 
 func newViewer(views Views) *viewer {
@@ -80,7 +83,22 @@ func newViewer(views Views) *viewer {
 	v := &viewer{Views: views, pixels: make([]colour, n), blurred: make([]float32, n)}
 	v.fit(image.Pt(views.Width, views.Height))
 	v.random = rand.New(&v.source)
+	if views.Forager {
+		v.forager = forager.NewViewer(views.Width, views.Height, v.random)
+	}
 	return v
+}
+
+// pair fills a and b with two views of the viewer's image, as pair i of a batch.
+func (v *viewer) pair(a, b []float32, i int, seed uint64) {
+	if v.forager != nil {
+		v.source.Seed(seed, eye.Seed(seed))
+		v.forager.Pair(a, b, &v.image, i)
+		return
+	}
+	v.show(&v.image, seed)
+	v.next(a)
+	v.next(b)
 }
 
 // show starts the views of an image, which depend on its pixels and seed alone.
@@ -111,9 +129,6 @@ func (v *viewer) next(planes []float32) {
 			green[i] = (green[i] + blue[i]) / 2
 		}
 		copy(blue, green)
-	}
-	if v.Finish != nil {
-		v.Finish(planes, v.Width, v.Height, v.random)
 	}
 }
 

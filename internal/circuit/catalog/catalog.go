@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/kenyon/kenyon/internal/circuit"
+	"github.com/kenyon/kenyon/internal/circuit/forager"
 	"github.com/kenyon/kenyon/internal/circuit/paper"
 )
 
 // All returns every architecture.
 func All() []circuit.Architecture {
-	return []circuit.Architecture{paper.ANN, paper.SNN}
+	return []circuit.Architecture{forager.Architecture, paper.ANN, paper.SNN}
 }
 
 // Find returns the architecture of that name.
