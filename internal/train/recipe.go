@@ -43,7 +43,7 @@ var paperViews = Views{
 // shortViews keep more of an image's colour and less of its layout than the
 // paper's, which suits networks that average over the image.
 var shortViews = Views{
-	Area: [2]float64{0.25, 1}, Aspect: 4.0 / 3, Flip: 0.5,
+	Area: [2]float64{0.2, 1}, Aspect: 4.0 / 3, Flip: 0.5,
 	Brightness: 0.4, Contrast: 0.4, Saturation: 0.3, Hue: 0.04, Grey: 0.15,
 }
 
@@ -66,8 +66,8 @@ var defaultRecipes = map[string]Recipe{
 		Centre: 2048, Views: shortViews.sized(32, 32),
 	},
 	"paper-snn": {
-		Epochs: 1, Batch: 16, Rate: 1e-2, Warmup: 0.05, WeightDecay: 1e-4, Clip: 1, Temperature: 0.07,
-		Steps: 10, Views: paperViews.sized(16, 16),
+		Epochs: 1, Batch: 16, Rate: 1e-2, Warmup: 0.05, WeightDecay: 1e-4, Clip: 1, Temperature: 0.15,
+		Steps: 10, Views: shortViews.sized(16, 16),
 	},
 }
 
