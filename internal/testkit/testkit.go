@@ -59,17 +59,21 @@ func Shared(t testing.TB, name string) string {
 	t.Helper()
 	path := filepath.Join(root, "..", "shared", name)
 	if _, err := os.Stat(path); err != nil {
-		t.Skipf("needs ../shared/%s", name)
+		missing(t, "../shared/"+name)
 	}
 	return path
 }
 
-// Python returns a Python with PyTorch, SciPy, scikit-learn and Pillow. It is
-// slow to start, so -short skips the test too.
+// Python returns a Python with PyTorch, ONNX Runtime, SciPy, scikit-learn and
+// Pillow, which KENYON_PYTHON may name. It is slow to start, so -short skips the
+// test too.
 func Python(t testing.TB) string {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("needs the reference Python, which -short leaves out")
+	}
+	if path := os.Getenv("KENYON_PYTHON"); path != "" {
+		return path
 	}
 	return Shared(t, "reference/python")
 }
@@ -79,9 +83,18 @@ func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil {
-		t.Skipf("needs %s", name)
+		missing(t, name)
 	}
 	return path
+}
+
+// missing skips the test, or fails it if KENYON_TEST_ALL is set, as it is in CI.
+func missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("KENYON_TEST_ALL") != "" {
+		t.Fatal("needs", what)
+	}
+	t.Skip("needs", what)
 }
 
 // RelativeError returns ‖got − want‖ / ‖want‖. It is infinite if the lengths
