@@ -5,6 +5,10 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/kenyon/kenyon/internal/kernel"
 )
 
 // outcome is what one run of the program did.
@@ -42,4 +46,53 @@ func refuse(t *testing.T, want string, args ...string) outcome {
 		t.Errorf("kenyon %s: status %d and %q, want a one-line failure with %q", strings.Join(args, " "), got.status, got.stderr, want)
 	}
 	return got
+}
+
+func TestMistakesInTheCommandLineHaveTheirOwnStatus(t *testing.T) {
+	for _, line := range []string{"encdoe", "encode", "encode --nothing", "model nothing", "model export", "version 2"} {
+		if got := refuse(t, "--help", strings.Fields(line)...); got.status != statusUsage {
+			t.Errorf("%s: status %d", line, got.status)
+		}
+	}
+	if got := refuse(t, `a\x1b[2J\nb`, "encode", "a\x1b[2J\nb"); got.status != statusFailed {
+		t.Errorf("a missing file: status %d", got.status)
+	}
+}
+
+func TestVersionNamesTheTier(t *testing.T) {
+	if got := succeed(t, "version"); !strings.Contains(got, "kernel tier "+kernel.Tier()) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	for line, want := range map[string]string{
+		"completion bash":                   "__start_kenyon",
+		"__complete enc":                    "encode",
+		"__complete encode --model paper-s": "paper-snn\npaper-snn-1\n",
+		"__complete encode --silence a":     "aiot",
+		"__complete model info paper-ann":   "paper-ann-1",
+	} {
+		if got := succeed(t, strings.Fields(line)...); !strings.Contains(got, want) {
+			t.Errorf("%s: no %q in %.200q", line, want, got)
+		}
+	}
+}
+
+func TestProgressShowsOnATerminalOnly(t *testing.T) { synctest.Test(t, testProgress) }
+
+func testProgress(t *testing.T) {
+	for width, want := range map[int]string{0: "", 80: "████████──────── 50/100 images 0.4/s 2m5s left loss 3"} {
+		var shown strings.Builder
+		bar := newProgress(&shown, "images")
+		bar.width = width
+		bar.setNote("loss 3")
+		bar.update(10, 100) // as a resumed job would
+		time.Sleep(100 * time.Second)
+		bar.update(50, 100)
+		bar.clear()
+		if got := strings.Join(strings.Fields(shown.String()), " "); got != want {
+			t.Errorf("width %d: got %q, want %q", width, got, want)
+		}
+	}
 }

@@ -1,0 +1,118 @@
+package encode
+
+import (
+	"errors"
+	"reflect"
+	"testing"
+
+	"github.com/kenyon/kenyon/internal/circuit"
+	"github.com/kenyon/kenyon/internal/dataset"
+	"github.com/kenyon/kenyon/internal/modelfile"
+	"github.com/kenyon/kenyon/internal/testkit"
+)
+
+func fixture(t *testing.T, name string) *modelfile.Model {
+	t.Helper()
+	m, err := modelfile.Open(testkit.Fixture(name + ".safetensors"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestDefaults(t *testing.T) {
+	ann, snn, holding := fixture(t, "ann"), fixture(t, "snn"), fixture(t, "snn")
+	holding.Arch.HoldsFixations = true
+	for _, c := range []struct {
+		model       *modelfile.Model
+		given, want Options
+	}{
+		{ann, Options{}, Options{}},
+		{ann, Options{Scan: 2}, Options{Scan: 2, Patch: "75", Decay: new(0.9)}},
+		{snn, Options{}, Options{Steps: 25}},
+		{snn, Options{Scan: 2}, Options{Scan: 2, Patch: "75", Dwell: 1}},
+		{holding, Options{Scan: 2}, Options{Scan: 2, Patch: "75", Dwell: 25}},
+		{holding, Options{Scan: 2, Steps: 8}, Options{Scan: 2, Patch: "75", Dwell: 8}},
+	} {
+		c.want.Width, c.want.Height, c.want.Channels = 75, 75, "GB"
+		for _, o := range []Options{c.given, c.want} {
+			if p, err := newPlan(c.model, o); err != nil || !reflect.DeepEqual(p.Options, c.want) {
+				t.Errorf("%+v became %+v, %v", o, p.Options, err)
+			}
+		}
+	}
+}
+
+func TestForLeavesWhatEachModelAccepts(t *testing.T) {
+	all := Options{Adapt: true, UnitRange: true, Steps: 3, Scan: 2, Decay: new(0.5), Dwell: 2}
+	for _, m := range []*modelfile.Model{fixture(t, "ann"), fixture(t, "snn")} {
+		_, err := newPlan(m, all)
+		if _, ok := errors.AsType[*OptionError](err); !ok {
+			t.Errorf("%s: got %v", m.Name, err)
+		}
+		if _, err := newPlan(m, all.For(m)); err != nil {
+			t.Errorf("%s: %v", m.Name, err)
+		}
+	}
+}
+
+func TestLargeSizesGetFewWorkers(t *testing.T) {
+	e, err := New(fixture(t, "ann"), Options{Width: 400, Height: 400, Threads: 64})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n := e.together(1000); n < 2 || n*400*400*bytesPerPixel > workerBudget {
+		t.Errorf("%d workers", n)
+	}
+}
+
+func TestJobsOnASpikingModel(t *testing.T) {
+	path := testkit.Fixture("pictures/clean.png")
+	set, err := dataset.Open(t.Context(), []string{path, path}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer set.Close()
+	e, err := New(fixture(t, "snn"), Options{Width: 12, Height: 12, Steps: 15, Threads: 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := func(job Job) (rows []Result) {
+		job.Costs = true
+		if err := e.Each(t.Context(), set, job, func(_ dataset.Item, r []Result) error {
+			rows = append(rows, r...)
+			return nil
+		}); err != nil {
+			t.Fatal(err)
+		}
+		return rows
+	}
+	kept, fresh, redrawn := run(Job{KeepState: true}), run(Job{}), run(Job{SpikeDraw: 1})
+	if !reflect.DeepEqual(fresh, []Result{kept[0], kept[0]}) {
+		t.Error("state outlasted the job that kept it")
+	}
+	if reflect.DeepEqual(kept[1], kept[0]) || reflect.DeepEqual(redrawn[0], fresh[0]) {
+		t.Error("keeping state or redrawing the spikes changed nothing")
+	}
+	var spikes float32
+	for _, count := range kept[1].Code.Values {
+		spikes += count
+	}
+	if costs := kept[1].Costs; spikes == 0 || costs[len(costs)-1].Spikes != int64(spikes) {
+		t.Errorf("a row of %v spikes cost %+v", spikes, costs)
+	}
+}
+
+func TestTally(t *testing.T) {
+	var tally Tally
+	for _, spikes := range []int64{10, 30} {
+		tally.Add([]circuit.Cost{
+			{Stage: "a", Neurons: 10, MultiplyAdds: 7, Spikes: spikes, SynapticOps: 2 * spikes},
+			{Stage: "b", Neurons: 30, MultiplyAdds: 1},
+		})
+	}
+	want := []MeanCost{{"a", 10, 7, 0.5, 20, 40}, {"b", 30, 1, 0, 0, 0}, {"total", 40, 8, 0.125, 20, 40}}
+	if got := tally.Means(4); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v", got)
+	}
+}

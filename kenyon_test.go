@@ -1,0 +1,326 @@
+package kenyon_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"image"
+	"image/draw"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/kenyon/kenyon"
+	"github.com/kenyon/kenyon/internal/format/safetensors"
+	"github.com/kenyon/kenyon/internal/testkit"
+)
+
+var update = flag.Bool("update", false, "store the built-in models' codes anew")
+
+// must returns a result, or panics, which fails the test with a trace.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+var (
+	ann     = must(kenyon.Open(testkit.Fixture("ann.safetensors")))
+	snn     = must(kenyon.Open(testkit.Fixture("snn.safetensors")))
+	picture = must(kenyon.ReadImage(testkit.Fixture("pictures/clean.png")))
+)
+
+// small returns an encoder for a size at which tests are quick.
+func small(m *kenyon.Model, o kenyon.Options) *kenyon.Encoder {
+	o.Width, o.Height = 14, 11
+	return must(m.NewEncoder(o))
+}
+
+// crops returns n different parts of the picture.
+func crops(n int) []image.Image {
+	images := make([]image.Image, n)
+	for i := range images {
+		crop := image.NewRGBA(image.Rect(0, 0, 40, 30+i))
+		draw.Draw(crop, crop.Rect, picture, image.Pt(9*i, 7*i), draw.Src)
+		images[i] = crop
+	}
+	return images
+}
+
+func requireEqual(t *testing.T, what string, got, want any) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s:\n got %v\nwant %v", what, got, want)
+	}
+}
+
+func requireError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want an error with %q", err, want)
+	}
+}
+
+func TestThePictureGivesTheReferenceCode(t *testing.T) {
+	reference, _, err := safetensors.Parse(testkit.Read(t, testkit.Fixture("ann-forward.safetensors")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := must(ann.Encode(t.Context(), picture))
+	if e := testkit.RelativeError(got.Dense(), reference["picture.code"].Data); e > 1e-4 {
+		t.Errorf("the code is off by %g", e)
+	}
+}
+
+// A numbered model's weights never change, and its codes only by rounding, which
+// differs between processors and can swap a winner or move a spike.
+func TestBuiltinModelsKeepTheirCodes(t *testing.T) {
+	type stored struct {
+		Fingerprint string
+		Code        kenyon.Code
+	}
+	for _, name := range kenyon.Builtins() {
+		model := must(kenyon.Open(name))
+		got := stored{model.Info().Fingerprint, must(model.Encode(t.Context(), picture))}
+		path := filepath.Join("testdata", "codes", name+".json")
+		if *update {
+			testkit.Write(t, path, append(must(json.Marshal(got)), '\n'))
+		}
+		var want stored
+		if err := json.Unmarshal(testkit.Read(t, path), &want); err != nil {
+			t.Fatal(err)
+		}
+		if cosine := got.Code.Cosine(want.Code); got.Fingerprint != want.Fingerprint || cosine < 0.97 {
+			t.Errorf("%s: fingerprint %s for %s, and a cosine of %.4f", name, got.Fingerprint, want.Fingerprint, cosine)
+		}
+	}
+}
+
+func TestCodesDependOnNeitherThreadsNorOrderNorCompany(t *testing.T) {
+	images := crops(5)
+	for _, name := range kenyon.Builtins() {
+		model := must(kenyon.Open(name))
+		for _, o := range []kenyon.Options{{Seed: 1}, {Scan: 2, Patch: "30%-80%"}} {
+			if spiking := model.Info().Spiking; spiking && o.Scan > 0 {
+				o.Dwell = 5
+			} else if spiking {
+				o.Steps = 10
+			}
+			o.Threads = 1
+			want := must(small(model, o).EncodeBatch(t.Context(), images))
+			o.Threads = 3
+			e := small(model, o)
+			requireEqual(t, name+" in a batch", must(e.EncodeBatch(t.Context(), images)), want)
+			got := make([]kenyon.Code, len(images))
+			for i, img := range slices.Backward(images) {
+				got[i] = must(e.Encode(t.Context(), img))
+			}
+			requireEqual(t, name+" backwards", got, want)
+			var callers sync.WaitGroup
+			for i, img := range images {
+				callers.Go(func() { got[i] = must(e.Encode(t.Context(), img)) })
+			}
+			callers.Wait()
+			requireEqual(t, name+" concurrently", got, want)
+		}
+	}
+}
+
+func TestInspectionAndPlanesAgreeWithEncode(t *testing.T) {
+	for _, name := range kenyon.Builtins() {
+		e := small(must(kenyon.Open(name)), kenyon.Options{Seed: 3})
+		want, in := must(e.Encode(t.Context(), picture)), must(e.Inspect(t.Context(), picture))
+		requireEqual(t, name+" inspected", in.Code, want)
+		input := in.Stages[0]
+		requireEqual(t, "the input's shape", input.Shape, []int{2, 11, 14})
+		requireEqual(t, name+" from planes", must(e.EncodePlanes(t.Context(), input.Values[:11*14], input.Values[11*14:])), want)
+
+		last := in.Stages[len(in.Stages)-1]
+		for i := range last.Values {
+			last.Values[i] *= float32(max(len(in.Spikes), 1)) // from rates to counts
+		}
+		if e := testkit.RelativeError(last.Values, want.Dense()); len(want.Cells) > 0 && e > 0.1 {
+			t.Errorf("%s: the last stage is off the code by %g", name, e)
+		}
+	}
+}
+
+func TestAScanAccumulatesItsFixations(t *testing.T) {
+	shifted := image.NewRGBA(picture.Bounds().Add(image.Pt(-20, 30)))
+	draw.Draw(shifted, shifted.Rect, picture, image.Point{}, draw.Src)
+	e := small(ann, kenyon.Options{Scan: 4, Patch: "20-40", Decay: new(0.5)})
+	in := must(e.Inspect(t.Context(), shifted))
+	want := make([]float32, in.Code.Size)
+	for _, f := range in.Fixations {
+		for cell, v := range must(small(ann, kenyon.Options{}).Encode(t.Context(), shifted.SubImage(f.Patch))).Dense() {
+			want[cell] = 0.5*want[cell] + v
+		}
+		if e := testkit.RelativeError(f.Code.Dense(), want); e > 1e-6 {
+			t.Errorf("at %v the code is off by %g", f.Patch, e)
+		}
+	}
+	scans := must(e.EncodeScans(t.Context(), picture, 2))
+	requireEqual(t, "the first scan", scans[0], in.Fixations[3].Code)
+	if reflect.DeepEqual(scans[0], scans[1]) {
+		t.Error("two scans took one path")
+	}
+}
+
+func TestEachOptionChangesTheCode(t *testing.T) {
+	for model, options := range map[*kenyon.Model][]kenyon.Options{
+		ann: {
+			{}, {Channels: "rg"}, {UnitRange: true}, {Adapt: true}, {Silence: []string{"lot", "ASOT"}},
+			{Scan: 2}, {Scan: 2, Seed: 1}, {Scan: 2, Patch: "50%"}, {Scan: 2, Decay: new(0.0)},
+		},
+		snn: {{}, {Seed: 1}, {Steps: 12}, {Scan: 12}, {Scan: 12, Dwell: 2}},
+	} {
+		var seen []kenyon.Code
+		for _, o := range options {
+			e := small(model, o)
+			got := must(e.Encode(t.Context(), picture))
+			if slices.ContainsFunc(seen, func(c kenyon.Code) bool { return reflect.DeepEqual(c, got) }) {
+				t.Errorf("%+v changed nothing", o)
+			}
+			seen = append(seen, got)
+
+			var restored kenyon.Options
+			if err := json.Unmarshal(must(json.Marshal(e.Options())), &restored); err != nil {
+				t.Fatal(err)
+			}
+			requireEqual(t, "with stored options", must(must(model.NewEncoder(restored)).Encode(t.Context(), picture)), got)
+		}
+	}
+}
+
+func TestAdaptingFollowsTheOrderOfABatch(t *testing.T) {
+	images, one := crops(6), small(ann, kenyon.Options{Adapt: true})
+	batch := must(small(ann, kenyon.Options{Adapt: true, Threads: 4}).EncodeBatch(t.Context(), images))
+	for i, img := range images {
+		requireEqual(t, "in turn", must(one.Inspect(t.Context(), img)).Code, batch[i])
+	}
+	if reflect.DeepEqual(must(one.Encode(t.Context(), images[0])), batch[0]) {
+		t.Error("the thresholds did not adapt")
+	}
+}
+
+func TestBadInputIsAnError(t *testing.T) {
+	e, plane := small(ann, kenyon.Options{}), make([]float32, 11*14)
+	_, err := e.EncodeBatch(t.Context(), []image.Image{picture, nil})
+	requireError(t, err, "image 1: the image is nil")
+	_, err = e.Encode(t.Context(), image.NewGray(image.Rectangle{}))
+	requireError(t, err, "")
+	_, err = e.Encode(t.Context(), image.White)
+	requireError(t, err, "limit")
+	_, err = e.EncodePlanes(t.Context(), plane, plane[1:])
+	requireError(t, err, "needs 154")
+	_, err = e.EncodePlanes(t.Context(), plane, append(plane[1:], float32(math.NaN())))
+	requireError(t, err, "NaN")
+	_, err = e.EncodeScans(t.Context(), picture, 0)
+	requireError(t, err, "scans")
+	_, err = e.NewStepper()
+	requireError(t, err, "does not spike")
+	_, err = ann.NewEncoder(kenyon.Options{Width: 75})
+	requireError(t, err, "size: 75x0")
+	_, err = kenyon.ReadImage(testkit.Fixture("broken/cut-short.jpg"))
+	requireError(t, err, "cut-short.jpg")
+}
+
+// fuse is a context that ends after it has been asked a number of times.
+type fuse struct {
+	context.Context
+	left int
+}
+
+func (f *fuse) Err() error {
+	if f.left--; f.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestCancellingStopsPartWayAndLeavesNoTrace(t *testing.T) {
+	for _, e := range []*kenyon.Encoder{small(ann, kenyon.Options{Scan: 8}), small(snn, kenyon.Options{Steps: 8})} {
+		want := must(e.Encode(t.Context(), picture))
+		if _, err := e.Encode(&fuse{t.Context(), 4}, picture); !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
+		}
+		ended, cancel := context.WithCancel(t.Context())
+		cancel()
+		if _, err := e.EncodeBatch(ended, crops(3)); !errors.Is(err, context.Canceled) {
+			t.Errorf("a batch gave %v", err)
+		}
+		requireEqual(t, "afterwards", must(e.Encode(t.Context(), picture)), want)
+	}
+}
+
+func TestEncodingAllocatesOnlyItsResult(t *testing.T) {
+	ctx := t.Context()
+	for _, name := range kenyon.Builtins() {
+		e := small(must(kenyon.Open(name)), kenyon.Options{Threads: 1})
+		if n := testing.AllocsPerRun(3, func() { must(e.Encode(ctx, picture)) }); n > 2 {
+			t.Errorf("%s: %v allocations, where the cells and values are 2", name, n)
+		}
+	}
+}
+
+func counts(size int, train [][]int32) []float32 {
+	dense := make([]float32, size)
+	for _, cell := range slices.Concat(train...) {
+		dense[cell]++
+	}
+	return dense
+}
+
+func steps(s *kenyon.Stepper, n int) (train [][]int32) {
+	for range n {
+		train = append(train, append([]int32{}, s.Step()...))
+	}
+	return train
+}
+
+func TestAStepperKeepsItsStateUntilReset(t *testing.T) {
+	e := small(snn, kenyon.Options{Steps: 12, Seed: 5})
+	want, s := must(e.Inspect(t.Context(), picture)), must(e.NewStepper())
+	requireEqual(t, "the train's counts", counts(want.Code.Size, want.Spikes), want.Code.Dense())
+	requireEqual(t, "the first frame", must(s.Encode(t.Context(), picture)), want.Code)
+	requireEqual(t, "its costs", s.Costs(), want.Costs)
+	second := must(s.Encode(t.Context(), picture))
+	if reflect.DeepEqual(second, want.Code) {
+		t.Error("the second frame started afresh")
+	}
+
+	s.Reset()
+	requireEqual(t, "showing", s.Show(picture), nil)
+	requireEqual(t, "step by step", steps(s, 12), want.Spikes)
+	requireEqual(t, "and onwards", counts(second.Size, steps(s, 12)), second.Dense())
+}
+
+func TestReadyMadeSpikesNeedNoSeed(t *testing.T) {
+	var trains [2][][]int32
+	for seed := range trains {
+		s := must(small(snn, kenyon.Options{Seed: uint64(seed)}).NewStepper())
+		random, spikes := rand.New(rand.NewPCG(1, 2)), make([]float32, 2*11*14)
+		for range 20 {
+			for i := range spikes {
+				spikes[i] = float32(random.IntN(2))
+			}
+			requireEqual(t, "showing", s.ShowSpikes(spikes[:11*14], spikes[11*14:]), nil)
+			trains[seed] = append(trains[seed], steps(s, 1)...)
+		}
+		stages := s.Stages()
+		requireEqual(t, "the last stage", stages[len(stages)-1].Values, counts(1024, trains[seed][19:]))
+		spikes[0] = 0.5
+		requireError(t, s.ShowSpikes(spikes[:11*14], spikes[11*14:]), "0 or 1")
+	}
+	if len(slices.Concat(trains[0]...)) == 0 {
+		t.Error("nothing fired")
+	}
+	requireEqual(t, "under another seed", trains[1], trains[0])
+}
