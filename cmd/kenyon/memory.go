@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kenyon/kenyon/internal/dataset"
+	"github.com/kenyon/kenyon/memory"
+)
+
+func init() {
+	register("kenyon", func() *cobra.Command { return newGroup("memory", "Describe a memory, or make it forget") })
+	register("memory", newMemoryInfoCommand)
+	register("memory", newMemoryForgetCommand)
+}
+
+// namesMemory lets cmd take the memory as --memory or as its one argument.
+func namesMemory(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "memory", "", "the memory's `FILE`, which may be the argument instead")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 1 && *path == "" {
+			*path = args[0]
+		} else if len(args) > 0 || *path == "" {
+			return fmt.Errorf("%s needs one memory file", cmd.Name())
+		}
+		return nil
+	}
+}
+
+func newMemoryInfoCommand() *cobra.Command {
+	var path string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "info [flags] FILE",
+		Short: "Show a memory's model, options and contents",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			m, err := memory.Load(path)
+			if err != nil {
+				return err
+			}
+			info := memoryInfo{m.Source(), m.Contents()}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), info)
+			}
+			return printTable(cmd.OutOrStdout(), info.rows())
+		},
+	}
+	namesMemory(cmd, &path)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+type memoryInfo struct {
+	memory.Source
+	memory.Contents
+}
+
+func (info memoryInfo) rows() [][]string {
+	options, _ := json.Marshal(info.Options) // they were read from JSON
+	rows := [][]string{
+		{"model", info.Model},
+		{"fingerprint", info.Fingerprint},
+		{"cells", strconv.Itoa(info.Cells)},
+		{"options", string(options)},
+		{"places", strconv.Itoa(info.Places)},
+		{"reward trials", strconv.Itoa(info.Trials)},
+		{"labels", strconv.Itoa(len(info.Labels))},
+	}
+	for _, name := range slices.SortedFunc(maps.Keys(info.Labels), dataset.Compare) {
+		rows = append(rows, []string{"  " + name, counted(info.Labels[name], "example")})
+	}
+	return rows
+}
+
+func newMemoryForgetCommand() *cobra.Command {
+	var path string
+	var labels []string
+	cmd := &cobra.Command{
+		Use:   "forget --label NAME [flags] FILE",
+		Short: "Remove a label, as if it had never been taught",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			unlock, err := lockMemory(cmd, path)
+			if err != nil {
+				return err
+			}
+			defer unlock()
+			m, err := memory.Load(path)
+			if err != nil {
+				return err
+			}
+			for _, label := range labels {
+				if err := m.ForgetLabel(label); err != nil {
+					return fmt.Errorf("%s: %w", path, err)
+				}
+			}
+			return m.Save(path)
+		},
+	}
+	namesMemory(cmd, &path)
+	cmd.Flags().StringArrayVar(&labels, "label", nil, "forget the label `NAME`; may be repeated")
+	_ = cmd.MarkFlagRequired("label")
+	return cmd
+}
+
+// lockMemory is memory.Lock, and says so if it has to wait.
+func lockMemory(cmd *cobra.Command, path string) (unlock func(), err error) {
+	briefly, cancel := context.WithTimeout(cmd.Context(), time.Second)
+	defer cancel()
+	if unlock, err = memory.Lock(briefly, path); !errors.Is(err, context.DeadlineExceeded) {
+		return unlock, err
+	}
+	warn(cmd.ErrOrStderr(), "waiting for another program to finish with %s", path)
+	return memory.Lock(cmd.Context(), path)
+}
+
+// counted spells a number of things.
+func counted(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return fmt.Sprintf("%d %s", n, thing)
+}

@@ -1,0 +1,91 @@
+package memory
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"testing"
+
+	"github.com/kenyon/kenyon"
+	"github.com/kenyon/kenyon/internal/code"
+)
+
+func TestLabelsGeneraliseAndKnowStrangers(t *testing.T) {
+	const taught = 5
+	w, m := newWorld(1000, taught+1, 2, 1.5), blank(1000)
+	for kind := range taught {
+		for range 4 + 8*kind { // unevenly
+			check(m.LearnLabel(strconv.Itoa(kind), w.code(kind)))
+		}
+	}
+	var known, strange float64
+	for i := range 50 {
+		got := must(m.Recall(w.code(i%taught), 3))
+		if got.Label != strconv.Itoa(i%taught) || len(got.Scores) != 3 || got.Scores[1].Score > got.Scores[0].Score {
+			t.Fatalf("kind %d gave %+v", i%taught, got)
+		}
+		known += got.Familiarity / 50
+		strange += must(m.Recall(w.code(taught), 1)).Familiarity / 50
+	}
+	if known < strange+0.05 {
+		t.Errorf("familiarity is %.2f for taught kinds and %.2f for a stranger", known, strange)
+	}
+}
+
+func TestOrderOfTeachingAndForgetting(t *testing.T) {
+	w := newWorld(200, 4, 1, 1)
+	codes := make([]kenyon.Code, 40)
+	want := blank(200)
+	for i := range codes {
+		if codes[i] = w.code(i % 4); i%4 != 1 {
+			check(want.LearnLabel(strconv.Itoa(i%4), codes[i]))
+		}
+	}
+	for range 5 {
+		m := blank(200)
+		for _, i := range w.rng.Perm(len(codes)) {
+			check(m.LearnLabel(strconv.Itoa(i%4), codes[i]))
+			must(m.Recall(codes[i], 1))
+		}
+		check(m.ForgetLabel("1"))
+		if !bytes.Equal(fileOf(m), fileOf(want)) || must(m.Recall(codes[1], 1)).Scores[0] != must(want.Recall(codes[1], 1)).Scores[0] {
+			t.Fatal("the memory depends on the order of teaching, or on a forgotten label")
+		}
+	}
+}
+
+// With two labels the weights are opposite, so the scores have a closed form.
+func TestScoresOfTwoLabels(t *testing.T) {
+	m := blank(3)
+	check(m.LearnLabel("a", code.FromDense([]float32{2, 0, 0})))
+	check(m.LearnLabel("b", code.FromDense([]float32{0, 5, 0})))
+	got := must(m.Recall(code.FromDense([]float32{3, 0, 4}), 2))
+	used, unused := 1/math.Sqrt(0.5+1.0/3), 1/math.Sqrt(1.0/3)
+	z := []float64{(0.6 - 0.5) * used, -0.5 * used, 0.8 * unused}
+	want := (z[0] - z[1]) / math.Sqrt(2*(z[0]*z[0]+z[1]*z[1]+z[2]*z[2])) * (1 + leak) / (2 + leak)
+	if !near(got.Scores[0].Score, want) || !near(got.Scores[1].Score, -want) || !near(got.Familiarity, 0.6) {
+		t.Errorf("got %+v, want scores of ±%v and a familiarity of 0.6", got, want)
+	}
+}
+
+func near(a, b float64) bool { return math.Abs(a-b) < 1e-6 }
+
+func TestLoneAndIdenticalLabels(t *testing.T) {
+	m, c := blank(100), newWorld(100, 1, 0, 1).code(0)
+	for i, want := range []float64{1, 0, 0} {
+		check(m.LearnLabel(strconv.Itoa(i), c))
+		if got := must(m.Recall(c, 1)); !near(got.Scores[0].Score, want) || !near(got.Familiarity, 1) {
+			t.Errorf("with %d labels got %+v, want a score of %v", i+1, got, want)
+		}
+	}
+}
+
+func TestLimitOfLabels(t *testing.T) {
+	m, c := blank(1), code.FromDense([]float32{1})
+	for i := range maxLabels {
+		check(m.LearnLabel(strconv.Itoa(i), c))
+	}
+	if m.LearnLabel("one more", c) == nil || m.LearnLabel("0", c) != nil {
+		t.Error("a full memory must refuse new labels, and only those")
+	}
+}

@@ -1,0 +1,169 @@
+// Package memory is a mushroom body: it learns labels, rewards and places from
+// Kenyon codes in one pass, with local rules at the cells' output synapses.
+//
+// A [Memory] belongs to one model and one way of encoding, its [Source]. It may
+// hold any of the three kinds of knowledge, and [Memory.Recall] answers with
+// those it has. Only the direction of a code matters, never its length.
+package memory
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/kenyon/kenyon"
+	"github.com/kenyon/kenyon/internal/code"
+)
+
+// ErrSilent is the error for teaching a label or a reward with a code that has
+// no active cell, and thus no synapse to change.
+var ErrSilent = errors.New("its code has no active cell")
+
+// Memory is what has been learned from the codes of one source. Get one from
+// [New] or [Load]. It is safe for concurrent use.
+type Memory struct {
+	source Source
+
+	mutex   sync.RWMutex
+	labels  []label         // sorted by name
+	readout func() *readout // of the labels as they stand, built on first use
+	reward  reward
+	places  index
+}
+
+// New returns an empty memory for the codes of source.
+func New(source Source) (*Memory, error) {
+	if err := cmp.Or(source.validate(), source.anchor()); err != nil {
+		return nil, err
+	}
+	return &Memory{source: source.clone()}, nil
+}
+
+// Contents says how much a memory has learned.
+type Contents struct {
+	Labels map[string]int `json:"labels"` // examples of each label
+	Trials int            `json:"trials"` // calls of LearnReward
+	Places int            `json:"places"`
+}
+
+// Contents says how much the memory has learned.
+func (m *Memory) Contents() Contents {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return m.contents()
+}
+
+func (m *Memory) contents() Contents {
+	c := Contents{Labels: map[string]int{}, Trials: m.reward.trials, Places: len(m.places.names)}
+	for _, l := range m.labels {
+		c.Labels[l.name] = l.examples
+	}
+	return c
+}
+
+// Answer is what a code calls to mind. The fields for a kind of knowledge that
+// the memory lacks are zero.
+type Answer struct {
+	// Label is the best label, however poor the match.
+	Label string
+	// Scores has the best labels, best first.
+	Scores []Score
+	// Familiarity is the cosine with the nearest label's mean code: 1 for a
+	// label's only example, and low for something unlike anything taught.
+	Familiarity float64
+	// Valence is the reward to be expected: positive for go, negative for no-go.
+	Valence float64
+	// Places has the best places, best first, and the earlier of equals first.
+	Places []Place
+}
+
+// Recall answers a code, with at most top scores and top places.
+func (m *Memory) Recall(c kenyon.Code, top int) (Answer, error) {
+	return m.recall(c, top, func(cosines []float64) []float64 { return cosines })
+}
+
+// recall is Recall with places ranked by what weigh makes of their cosines.
+func (m *Memory) recall(c kenyon.Code, top int, weigh func([]float64) []float64) (Answer, error) {
+	if top < 1 {
+		return Answer{}, fmt.Errorf("top must be at least 1, not %d", top)
+	}
+	if err := m.admit(c); err != nil {
+		return Answer{}, err
+	}
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	x := direction(c)
+	answer := Answer{Valence: m.reward.valence(x)}
+	if len(m.labels) > 0 {
+		answer.Scores, answer.Familiarity = m.readout().answer(x, top)
+		answer.Label = answer.Scores[0].Label
+	}
+	scores := weigh(m.places.cosines(c))
+	for _, i := range best(scores, top) {
+		answer.Places = append(answer.Places, Place{Index: i, Name: m.places.names[i], Score: scores[i]})
+	}
+	return answer, nil
+}
+
+// admit checks that c could be a code of the memory's source.
+func (m *Memory) admit(c kenyon.Code) error {
+	if c.Size != m.source.Cells {
+		return fmt.Errorf("the code has %d cells, but the memory's model %s has %d", c.Size, m.source.Model, m.source.Cells)
+	}
+	if len(c.Cells) != len(c.Values) {
+		return fmt.Errorf("the code has %d active cells but %d values", len(c.Cells), len(c.Values))
+	}
+	previous := int32(-1)
+	for i, cell := range c.Cells {
+		if cell <= previous || int(cell) >= c.Size {
+			return fmt.Errorf("the code's cell %d is out of order or out of range", cell)
+		}
+		if !(math.Abs(float64(c.Values[i])) <= math.MaxFloat32) {
+			return fmt.Errorf("the code's cell %d has the value %v", cell, c.Values[i])
+		}
+		previous = cell
+	}
+	return nil
+}
+
+// activity is an active cell of a code that has been scaled to length 1.
+type activity struct {
+	cell  int32
+	value float64
+}
+
+// direction scales a code to length 1. It is empty for a silent code.
+func direction(c kenyon.Code) []activity {
+	length := code.Norm(c)
+	if length == 0 {
+		return nil
+	}
+	x := make([]activity, len(c.Cells))
+	for i, cell := range c.Cells {
+		x[i] = activity{cell, float64(c.Values[i]) / length}
+	}
+	return x
+}
+
+// lesson returns the direction of a code that is to change synapses.
+func (m *Memory) lesson(c kenyon.Code) ([]activity, error) {
+	if err := m.admit(c); err != nil {
+		return nil, err
+	}
+	x := direction(c)
+	if x == nil {
+		return nil, ErrSilent
+	}
+	return x, nil
+}
+
+// drive returns what x makes of one synapse per cell.
+func drive(x []activity, synapses []float64) float64 {
+	var sum float64
+	for _, s := range x {
+		sum += s.value * synapses[s.cell]
+	}
+	return sum
+}

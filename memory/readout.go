@@ -1,0 +1,116 @@
+package memory
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// leak limits the inhibition between output neurons. Without it, two labels
+// that look alike would amplify the noise in their difference.
+const leak = 0.2
+
+// readout is the output neurons as recall uses them, a function of the labels'
+// sums alone. With M the labels' mean codes and μ the mean of those:
+//
+//	gain    g = 1/√(rate + mean rate), where a cell's rate is its mean of |M|
+//	weights W = rows of (M − μ)·g, scaled to length 1
+//	input   z = (x − μ)·g, scaled to length 1
+//	scores  s = (1 + leak)·(W·Wᵀ + leak·I)⁻¹·W·z
+//
+// The scores are where the neurons settle when each inhibits the others by how
+// much their weights overlap.
+type readout struct {
+	labels     []label
+	lengths    []float64 // of each label's sums
+	mean, gain []float64 // μ and g
+	weights    *mat.Dense
+	resting    []float64 // W·(μ·g)
+	restPower  float64   // |μ·g|²
+	inhibition mat.Cholesky
+}
+
+func newReadout(labels []label) *readout {
+	count := len(labels)
+	r := &readout{labels: labels, lengths: make([]float64, count), resting: make([]float64, count)}
+	r.average()
+	rest := floats.MulTo(make([]float64, len(r.mean)), r.mean, r.gain)
+	r.restPower = floats.Dot(rest, rest)
+	for k := range labels {
+		w := r.weights.RawRowView(k)
+		floats.Sub(w, r.mean)
+		floats.Mul(w, r.gain)
+		if length := floats.Norm(w, 2); length > quantum { // else all the labels are one
+			floats.Scale(1/length, w)
+		}
+		r.resting[k] = floats.Dot(w, rest)
+	}
+	var overlap mat.SymDense
+	overlap.SymOuterK(1, r.weights)
+	for k := range labels {
+		overlap.SetSym(k, k, overlap.At(k, k)+leak)
+	}
+	r.inhibition.Factorize(&overlap) // the leak makes it positive definite
+	return r
+}
+
+// average sets the weights to M, and finds μ and g.
+func (r *readout) average() {
+	count, cells := len(r.labels), len(r.labels[0].sums)
+	r.weights, r.mean, r.gain = mat.NewDense(count, cells, nil), make([]float64, cells), make([]float64, cells)
+	rates := make([]float64, cells)
+	for k, l := range r.labels {
+		w := r.weights.RawRowView(k)
+		for cell, sum := range l.sums {
+			w[cell] = float64(sum) * quantum / float64(l.examples)
+			rates[cell] += math.Abs(w[cell]) / float64(count)
+		}
+		r.lengths[k] = floats.Norm(w, 2) * float64(l.examples) / quantum
+		if count > 1 { // a lone label has nothing to differ from
+			floats.AddScaled(r.mean, 1/float64(count), w)
+		}
+	}
+	usual := max(floats.Sum(rates)/float64(cells), quantum)
+	for cell, rate := range rates {
+		r.gain[cell] = 1 / math.Sqrt(rate+usual)
+	}
+}
+
+// answer returns the top scores for x, and its familiarity.
+func (r *readout) answer(x []activity, top int) (scores []Score, familiarity float64) {
+	responses := r.respond(x)
+	for _, k := range best(responses, top) {
+		scores = append(scores, Score{r.labels[k].name, responses[k]})
+	}
+	for k, l := range r.labels {
+		var overlap float64
+		for _, a := range x {
+			overlap += a.value * float64(l.sums[a.cell])
+		}
+		if overlap > 0 {
+			familiarity = max(familiarity, min(1, overlap/r.lengths[k]))
+		}
+	}
+	return scores, familiarity
+}
+
+// respond returns every label's score. It touches the active cells only.
+func (r *readout) respond(x []activity) []float64 {
+	responses := make([]float64, len(r.labels))
+	scaled, power := make([]activity, len(x)), r.restPower
+	for i, a := range x {
+		gain := r.gain[a.cell]
+		scaled[i] = activity{a.cell, a.value * gain}
+		power += gain * gain * a.value * (a.value - 2*r.mean[a.cell])
+	}
+	if len(x) == 0 || power < quantum { // silent, or the mean itself
+		return responses
+	}
+	for k := range responses {
+		responses[k] = (1 + leak) * (drive(scaled, r.weights.RawRowView(k)) - r.resting[k]) / math.Sqrt(power)
+	}
+	settled := mat.NewVecDense(len(responses), responses)
+	_ = r.inhibition.SolveVecTo(settled, settled) // the leak bounds its condition
+	return responses
+}
