@@ -57,14 +57,7 @@ func addTrainModelFlags(cmd *cobra.Command, q *train.Request) {
 	f.StringVarP(&q.Output, "output", "o", "", "write the model to `FILE`")
 	f.StringVar(&q.Spec.Arch, "arch", "", "the architecture's `NAME` (default "+modelfile.Family(models.Default)+", or that of --init)")
 	f.StringVar(&q.Init, "init", "", "tune this `MODEL`, a built-in name or a file, and not random weights")
-	addCountFlag(cmd, &q.Spec.Cells, "cells", "`N` Kenyon cells")
-	addCountFlag(cmd, &q.Spec.FanIn, "fan-in", "`N` inputs for each Kenyon cell")
-	f.Func("sparsity", "the `SHARE` of cells that are active, such as 0.05", func(s string) (err error) {
-		if q.Spec.Sparsity, err = strconv.ParseFloat(s, 64); err != nil || !(q.Spec.Sparsity > 0 && q.Spec.Sparsity <= 1) {
-			return errors.New("it is a share above 0 and up to 1, such as 0.05")
-		}
-		return nil
-	})
+	addMushroomBodyFlags(cmd, &q.Spec.Cells, &q.Spec.FanIn, &q.Spec.Sparsity)
 	_ = cmd.MarkFlagRequired("output")
 	_ = cmd.RegisterFlagCompletionFunc("init", completeModel)
 	var trainable []string

@@ -40,6 +40,15 @@ type Learner interface {
 	Network(ctx context.Context, sample *Sample) (Network, error)
 }
 
+// Derivable is a Network from which others are made without training.
+type Derivable interface {
+	Network
+	// Rewired returns the network with a new mushroom body, drawn from seed.
+	Rewired(spec Spec, seed uint64) (Derivable, error)
+	// Centred returns the network with its projection neurons centred on a sample.
+	Centred(ctx context.Context, sample *Sample, threads int) (Derivable, error)
+}
+
 // Sample is unlabelled images that a network is calibrated on.
 type Sample struct {
 	Count, Width, Height int

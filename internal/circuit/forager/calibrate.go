@@ -38,8 +38,8 @@ func (s surveyor) measure(planes []float32) (f features) {
 	return f
 }
 
-// Centred returns the network with its projection neurons centred on a sample.
-func (n *Network) Centred(ctx context.Context, sample *circuit.Sample, threads int) (*Network, error) {
+// Centred implements circuit.Derivable.
+func (n *Network) Centred(ctx context.Context, sample *circuit.Sample, threads int) (circuit.Derivable, error) {
 	surveyors, tracts := n.surveyors(sample, threads), n.tracts
 	for i, t := range Tracts {
 		tracts[i].Centre = make([]float32, t.Neurons())
@@ -71,6 +71,6 @@ func (n *Network) Centred(ctx context.Context, sample *circuit.Sample, threads i
 // FitImages is the smallest sample that the tracts' weights are fitted to.
 const FitImages = 1000
 
-func (n *Network) fitted(ctx context.Context, sample *circuit.Sample, threads int) (*Network, error) {
+func (n *Network) fitted(ctx context.Context, sample *circuit.Sample, threads int) (circuit.Network, error) {
 	return n.Centred(ctx, sample, threads)
 }

@@ -229,8 +229,8 @@ func wire(spec circuit.Spec, seed uint64) layer.Projection {
 	return p
 }
 
-// Rewired returns the network with a new mushroom body, drawn from seed.
-func (n *Network) Rewired(spec circuit.Spec, seed uint64) (*Network, error) {
+// Rewired implements circuit.Derivable.
+func (n *Network) Rewired(spec circuit.Spec, seed uint64) (circuit.Derivable, error) {
 	if err := check(spec); err != nil {
 		return nil, err
 	}
