@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -44,7 +46,7 @@ func (o *memoryFlags) add(cmd *cobra.Command, own func(*pflag.FlagSet)) {
 }
 
 // encoder returns the encoder that the flags ask for, and the source that it is.
-// What they leave out comes from stored, which is zero for a new memory.
+// Unless they contradict it that is stored, which is zero for a new memory.
 func (o *memoryFlags) encoder(stored memory.Source) (*encode.Encoder, memory.Source, error) {
 	model, err := modelfile.Open(cmp.Or(o.model, stored.Model))
 	if err != nil {
@@ -53,12 +55,10 @@ func (o *memoryFlags) encoder(stored memory.Source) (*encode.Encoder, memory.Sou
 		}
 		return nil, stored, err
 	}
-	options := encode.Options(stored.Options).For(model)
-	o.encoding.VisitAll(func(f *pflag.Flag) {
-		if f.Changed && f.Name != "seed" && f.Name != "threads" {
-			options = o.options
-		}
-	})
+	options := o.options
+	if own := encode.Options(stored.Options); o.agree(own) {
+		options = own.For(model)
+	}
 	options.Threads, options.Seed = o.options.Threads, stored.Options.Seed
 	if o.encoding.Changed("seed") {
 		options.Seed = o.options.Seed
@@ -71,6 +71,27 @@ func (o *memoryFlags) encoder(stored memory.Source) (*encode.Encoder, memory.Sou
 		Model: model.Name, Fingerprint: model.Fingerprint(),
 		Cells: model.Network.Spec().Cells, Options: kenyon.Options(encoder.Options()),
 	}, nil
+}
+
+// agree reports whether the encoding flags, if there are any, only repeat some
+// of the stored options. The seed and the threads do not count.
+func (o *memoryFlags) agree(stored encode.Options) bool {
+	given := o.options
+	same := map[string]bool{
+		"seed": true, "threads": true,
+		"size":        given.Width == stored.Width && given.Height == stored.Height,
+		"channels":    given.Channels == stored.Channels,
+		"input-range": given.UnitRange == stored.UnitRange,
+		"silence":     slices.Equal(given.Silence, stored.Silence),
+		"steps":       given.Steps == stored.Steps,
+		"scan":        given.Scan == stored.Scan,
+		"patch":       given.Patch == stored.Patch,
+		"decay":       reflect.DeepEqual(given.Decay, stored.Decay),
+		"dwell":       given.Dwell == stored.Dwell,
+	}
+	all := true
+	o.encoding.VisitAll(func(f *pflag.Flag) { all = all && (!f.Changed || same[f.Name]) })
+	return all
 }
 
 // encoderFor returns an encoder of codes that m accepts.

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,22 +91,50 @@ func TestLearnAndRecallAStream(t *testing.T) {
 		}
 	}
 	path := filepath.Join(t.TempDir(), "flight.kmem")
-	learn := []string{"learn", "--memory", path, "--size", "16", "--places", "-"}
+	learn := []string{"learn", "--memory", path, "--model", testkit.Fixture("ann.safetensors"), "--size", "16", "--places", "-"}
 	if got := execute(t.Context(), bytes.NewReader(stream), learn...); got.status != 0 {
 		t.Fatal(got.stderr)
 	}
 	if got := execute(t.Context(), bytes.NewReader(stream[:len(stream)-1]), learn...); got.status == 0 || contentsOf(t, path).Places != 4 {
 		t.Errorf("a stream that was cut short gave %+v", got)
 	}
-	got := execute(t.Context(), bytes.NewReader(stream), "recall", "--memory", path, "--json", "-")
-	lines := recollections(t, got.stdout)
-	if len(lines) != 4 {
-		t.Fatalf("got %+v", got)
-	}
-	for i, r := range lines {
+
+	// Each frame is sent only once the one before it has been answered.
+	stdin, camera := io.Pipe()
+	answers, stdout := io.Pipe()
+	go func() {
+		status := run(t.Context(), []string{"recall", "--memory", path, "--json", "-"}, stdin, stdout, t.Output())
+		_ = stdin.Close()
+		stdout.CloseWithError(fmt.Errorf("status %d", status))
+	}()
+	lines := json.NewDecoder(answers)
+	for i, frame := range slices.Collect(slices.Chunk(stream, len(stream)/4)) {
+		var r recollection
+		if _, err := camera.Write(frame); err != nil || lines.Decode(&r) != nil {
+			t.Fatalf("frame %d got no answer", i)
+		}
 		if best := r.Places[0]; best.Index != i || best.Name != r.Name || best.Score < 0.9999 || r.Familiarity != nil {
 			t.Errorf("got %+v", r)
 		}
+	}
+	_ = camera.Close()
+	if err := lines.Decode(new(any)); fmt.Sprint(err) != "status 0" {
+		t.Errorf("the end of the stream gave %v", err)
+	}
+}
+
+func TestFlagsMayRepeatTheMemorysOptions(t *testing.T) {
+	daisy := examplePath("flowers/daisy/1.jpg")
+	path := newMemory(t, "--scan", "2", "--patch", "50%", "--label", "daisy", daisy)
+	recall := []string{"recall", "--memory", path, daisy}
+	want := succeed(t, recall...)
+	for _, flags := range []string{"--scan 2", "--size 24 --decay 0.9", "--patch 50% --threads 1", "--size 24 --scan 2 --patch 50.0% --channels gb"} {
+		if got := succeed(t, append(recall, strings.Fields(flags)...)...); got != want {
+			t.Errorf("%s: got %q, want %q", flags, got, want)
+		}
+	}
+	for _, flags := range []string{"--scan 0", "--scan 3", "--scan 2 --decay 0", "--input-range 0,1", "--silence lot"} {
+		refuse(t, "made with the options", append(recall, strings.Fields(flags)...)...)
 	}
 }
 
