@@ -130,7 +130,7 @@ type wiring struct {
 func newWiring(d design, w *weights) *wiring {
 	x := &wiring{design: d, folded: newFolded(d, w), neurons: w.neurons}
 	x.folded.fold(d, w)
-	x.kenyon = layer.Projection{FanIn: w.spec.FanIn, Inputs: w.inputs, Weights: x.folded.kenyon}
+	x.kenyon = w.projection(x.folded.kenyon)
 	for i, s := range d.stages {
 		if s.winograd {
 			x.banks = append(x.banks, layer.NewWinograd(x.folded.stages[i].Filter))

@@ -18,7 +18,7 @@ type learner struct {
 	gradient []float32
 	partials []*folded // the gradient of each run of views
 
-	codes, dCodes []float32 // views × cells
+	codes, dCodes []float32 // what the loss scores, by view
 }
 
 func newLearner(w *weights, lesson circuit.Lesson) (circuit.Learner, error) {
@@ -44,9 +44,9 @@ func (l *learner) Parameters() (values, gradient []float32) { return l.values, l
 func (l *learner) State() []float32                         { return l.rates }
 
 // begin takes up the optimiser's changes, and makes room for a batch's codes.
-func (l *learner) begin(views int) {
+func (l *learner) begin(views, width int) {
 	l.wiring.update(l.weights)
-	l.codes, l.dCodes = zeroed(l.codes, views*l.spec.Cells), zeroed(l.dCodes, views*l.spec.Cells)
+	l.codes, l.dCodes = zeroed(l.codes, views*width), zeroed(l.dCodes, views*width)
 }
 
 // zeroed returns n zeros, in buffer if they fit.
@@ -88,7 +88,7 @@ func (l *learner) sumGradients(ctx context.Context, views, minRun, threads int, 
 func (l *learner) Network(ctx context.Context, sample *circuit.Sample) (circuit.Network, error) {
 	w := l.clone()
 	if sample != nil {
-		if err := calibrate(ctx, w, sample, l.lesson); err != nil {
+		if err := w.calibrate(ctx, sample, l.lesson.Threads); err != nil {
 			return nil, err
 		}
 	}

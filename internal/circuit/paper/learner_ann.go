@@ -51,7 +51,7 @@ func (r *rateLearner) lobe(worker, view int) (l *lobe, kept bool) {
 
 func (r *rateLearner) Step(ctx context.Context, batch circuit.Batch, loss circuit.Loss) (float64, error) {
 	views, cells := len(batch.Views), r.spec.Cells
-	r.begin(views)
+	r.begin(views, cells)
 	r.vpn, r.drive = zeroed(r.vpn, views*projectionNeurons), zeroed(r.drive, views*cells)
 	if missing := r.lesson.Threads + views - len(r.kept); missing > 0 {
 		r.kept = append(r.kept, make([]frame, missing)...)

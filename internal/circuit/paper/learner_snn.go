@@ -63,24 +63,42 @@ func (s *spikingLearner) start(batch circuit.Batch, view, worker int) *stepper {
 	return s.steppers[worker]
 }
 
+// Step takes the loss on the Kenyon cells' firing rates, as the paper does. If the
+// network is to be centred, which replaces those cells' weights, it takes it on the
+// projection neurons' rates less their mean over the batch.
 func (s *spikingLearner) Step(ctx context.Context, batch circuit.Batch, loss circuit.Loss) (float64, error) {
-	views, cells := len(batch.Views), s.spec.Cells
-	s.begin(views)
+	views, width, perStep := len(batch.Views), s.spec.Cells, 1/float32(s.lesson.Steps)
+	if s.lesson.Centred {
+		width = projectionNeurons
+	}
+	s.begin(views, width)
 	err := parallel.For(ctx, views, s.lesson.Threads, func(view, worker int) {
-		run := s.start(batch, view, worker)
+		run, rates := s.start(batch, view, worker), row(s.codes, view, width)
 		for step := range s.lesson.Steps {
 			s.present(&run.photoreceptor, batch.Views[view], step)
 			run.Step()
+			if s.lesson.Centred {
+				kernel.AddScaled(rates, run.now.vpn, perStep)
+			}
 		}
-		kernel.AddScaled(row(s.codes, view, cells), run.cells.total[:cells], 1/float32(s.lesson.Steps))
+		if !s.lesson.Centred {
+			kernel.AddScaled(rates, run.cells.total[:width], perStep)
+		}
 	})
 	if err != nil {
 		return 0, err
 	}
-	value := loss(s.codes, s.dCodes, cells)
+	if s.lesson.Centred {
+		centre(s.codes)
+	}
+	value := loss(s.codes, s.dCodes, width)
+	if s.lesson.Centred {
+		centre(s.dCodes)
+	}
 	return value, s.sumGradients(ctx, views, 1, len(s.tapes), func(view, worker int, grad *folded) *lobe {
-		t := s.record(batch, view, worker)
-		t.rewind(row(s.dCodes, view, cells), grad)
+		t, dSpikes := s.record(batch, view, worker), make([]float32, kernel.Panels(width))
+		kernel.AddScaled(dSpikes[:width], row(s.dCodes, view, width), perStep)
+		t.rewind(dSpikes, !s.lesson.Centred, grad)
 		return t.lobe
 	})
 }
@@ -111,17 +129,21 @@ func newTape(l *lobe, steps, cells int) *tape {
 	return t
 }
 
-// rewind carries the gradient of the cells' mean spikes back through every step.
-func (t *tape) rewind(dCode []float32, grad *folded) {
-	n := len(t.potentials[0])
-	dSpikes, dDrive, carry := make([]float32, n), make([]float32, n), make([]float32, n)
-	kernel.AddScaled(dSpikes[:len(dCode)], dCode, 1/float32(len(t.potentials)))
+// rewind carries a gradient that is the same at every step back through them all:
+// that of the Kenyon cells' spikes, or else of the projection neurons.
+func (t *tape) rewind(dSpikes []float32, ofCells bool, grad *folded) {
+	dDrive, carry, dVPN := make([]float32, len(dSpikes)), make([]float32, len(dSpikes)), dSpikes
+	if ofCells {
+		dVPN = make([]float32, projectionNeurons)
+	}
 	for step := len(t.potentials) - 1; step >= 0; step-- {
 		now := t.moments[step+1]
-		var dVPN [projectionNeurons]float32
-		t.neurons[kenyonNeuron].FireBack(dDrive, dSpikes, carry, t.potentials[step])
-		t.kenyon.Backward(dVPN[:], grad.kenyon, now.vpn, dDrive[:len(dCode)])
-		t.backward(now, dVPN[:], grad)
+		if ofCells {
+			clear(dVPN)
+			t.neurons[kenyonNeuron].FireBack(dDrive, dSpikes, carry, t.potentials[step])
+			t.kenyon.Backward(dVPN, grad.kenyon, now.vpn, dDrive[:len(grad.kenyon)/t.kenyon.FanIn])
+		}
+		t.backward(now, dVPN, grad)
 	}
 	for _, s := range t.sheets {
 		clear(s.back.carry.Data)

@@ -125,10 +125,21 @@ func (w *weights) randomise(seed uint64) {
 			fill(s.norm+".weight", func() float64 { return 1 })
 		}
 	}
+	w.drawKenyonCells(rng)
+}
+
+func (w *weights) drawKenyonCells(rng *rand.Rand) {
 	for inputs := range slices.Chunk(w.inputs, w.spec.FanIn) {
 		layer.DrawInputs(inputs, 0, projectionNeurons, rng)
 	}
-	fill(kenyonWeights, func() float64 { return rng.NormFloat64() / math.Sqrt(float64(w.spec.FanIn)) })
+	for k, values := 0, w.named(kenyonWeights); k < len(values); k++ {
+		values[k] = float32(rng.NormFloat64() / math.Sqrt(float64(w.spec.FanIn)))
+	}
+}
+
+// projection returns the Kenyon cells' connections with the given weights.
+func (w *weights) projection(values []float32) layer.Projection {
+	return layer.Projection{FanIn: w.spec.FanIn, Inputs: w.inputs, Weights: values}
 }
 
 // read takes the weights from tensors keyed as the authors key them.
