@@ -33,17 +33,18 @@ type header struct {
 // Lock waits until nobody else holds the lock of the memory file at path, which
 // need not exist, or until ctx ends. Hold it from before [Load] until after
 // [Memory.Save] to lose nothing to other writers, such as kenyon learn. Readers
-// need no lock, and a process that dies gives its lock up.
+// need no lock. A process that dies gives its lock up, and the next holder
+// clears away what it had half written.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
-	target := path
-	if linked, err := filepath.EvalSymlinks(path); err == nil {
-		target = linked
+	if info, err := os.Stat(path); path == "" || err == nil && info.IsDir() {
+		return nil, fmt.Errorf("a memory is a file, and %q is not", path)
 	}
-	folder, name := filepath.Split(target)
+	folder, name := filepath.Split(atomicfile.Target(path))
 	lock := flock.New(folder+"."+name+".lock", flock.SetPermissions(0o666))
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
 	}
+	atomicfile.Sweep(path)
 	return func() { _ = lock.Unlock() }, nil
 }
 

@@ -112,19 +112,21 @@ func TestKilledLearnLeavesTheOldOrTheNewMemory(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d kills came during the writing", midWrite, moments)
-	if out, err := learner(t, path).CombinedOutput(); err != nil {
-		t.Errorf("after the kills: %v: %s", err, out)
+
+	killLearner(t, path, func(time.Duration) bool { return len(unfinished(path)) > 0 })
+	if out, err := learner(t, path).CombinedOutput(); err != nil || len(unfinished(path)) > 0 {
+		t.Errorf("after the kills: %v: %s, leaving %v", err, out, unfinished(path))
 	}
 }
 
 // A limit on the size of files fails a write as a full disk does.
 func TestLearnOnAFullDisk(t *testing.T) {
-	path := largeMemory(t)
-	old := testkit.Read(t, path)
-	args := append([]string{"-c", `ulimit -f 1000 && exec "$@"`, "sh"}, learner(t, path).Args...)
 	if runtime.GOOS == "windows" {
 		t.Skip("needs ulimit")
 	}
+	path := largeMemory(t)
+	old := testkit.Read(t, path)
+	args := append([]string{"-c", `ulimit -f 1000 && exec "$@"`, "sh"}, learner(t, path).Args...)
 	out, err := exec.CommandContext(t.Context(), testkit.Program(t, "sh"), args...).CombinedOutput()
 	if err == nil || !strings.Contains(string(out), "cannot write "+path) {
 		t.Errorf("got %v: %s", err, out)

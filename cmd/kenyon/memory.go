@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -87,6 +88,9 @@ func newMemoryForgetCommand() *cobra.Command {
 		Use:   "forget --label NAME [flags] FILE",
 		Short: "Remove a label, as if it had never been taught",
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, err := os.Stat(path); err != nil {
+				return err // before a lock file is made for it
+			}
 			unlock, err := lockMemory(cmd, path)
 			if err != nil {
 				return err

@@ -163,6 +163,7 @@ func TestMemoryRefusalsLeaveTheFile(t *testing.T) {
 	}
 	refuse(t, "not a Kenyon memory", "learn", "--memory", broken, "--places", daisy)
 	refuse(t, "adapting", "learn", "--memory", path+"2", "--model", "paper-ann", "--adapt", "--places", daisy)
+	refuse(t, "a memory is a file", "learn", "--memory", t.TempDir(), "--places", daisy)
 	refuse(t, "needs one memory file", "memory", "info")
 
 	succeed(t, "learn", "--memory", path, "--size", "24", "--skip-bad", "--label", "daisy", broken, daisy)

@@ -7,10 +7,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Write replaces the file at path with what write produces, unless write fails.
@@ -42,16 +44,13 @@ type File struct {
 // Create starts new content for path. The caller should defer Discard. A file
 // that is replaced keeps its permissions, and a symbolic link stays one.
 func Create(path string) (*File, error) {
-	f := &File{path: path, target: path}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		f.target = target
-	}
+	f := &File{path: path, target: Target(path)}
 	old, err := os.Stat(f.target)
 	exists := err == nil
 	if exists && !old.Mode().IsRegular() {
 		return nil, f.explain(errors.New("it is not a regular file"))
 	}
-	name := filepath.Join(filepath.Dir(f.target), ".kenyon-"+rand.Text()[:12]+".tmp")
+	name := filepath.Join(filepath.Dir(f.target), prefix(f.target)+rand.Text()[:12]+".tmp")
 	if f.temp, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 		return nil, f.explain(err)
 	}
@@ -59,6 +58,33 @@ func Create(path string) (*File, error) {
 		_ = f.temp.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
 	return f, nil
+}
+
+// Target returns the file that writing to path replaces, after symbolic links.
+func Target(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// prefix starts the names of target's hidden files. Its own name may be too long
+// to be part of them.
+func prefix(target string) string {
+	return fmt.Sprintf(".kenyon-%08x-", crc32.ChecksumIEEE([]byte(filepath.Base(target))))
+}
+
+// Sweep removes what killed writers of path have left beside it. The caller
+// must know that nobody is writing path now.
+func Sweep(path string) {
+	target := Target(path)
+	dir, ours := filepath.Dir(target), prefix(target)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ours) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 // Write appends to the new content.

@@ -52,6 +52,24 @@ func TestLinksAndPermissionsSurvive(t *testing.T) {
 	}
 }
 
+func TestSweepRemovesOnlyThatPathsLeavings(t *testing.T) {
+	dir := t.TempDir()
+	path := testkit.Write(t, filepath.Join(dir, "f"), nil)
+	killed, err := Create(path)
+	other, otherErr := Create(path + "2")
+	if err := errors.Join(err, otherErr); err != nil {
+		t.Fatal(err)
+	}
+	_ = killed.temp.Close()
+	Sweep(path)
+	if err := other.Commit(); err != nil {
+		t.Error(err)
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) != 2 {
+		t.Errorf("the folder holds %v", entries)
+	}
+}
+
 func TestErrorsNameThePath(t *testing.T) {
 	dir := t.TempDir()
 	for _, path := range []string{dir, filepath.Join(dir, "absent", "f")} {
