@@ -360,6 +360,62 @@ func fireBackVector(dst, grad, carry, potential *float32, bytes int, decay, thre
 }
 
 //go:noescape
+func trackAVX2(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32)
+
+//go:noescape
+func trackAVX512(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32)
+
+func trackVector(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32) {
+	if tier == avx512 {
+		trackAVX512(spikes, potential, rate, current, worth, pixels, bytes, keep, share, faint)
+	} else {
+		trackAVX2(spikes, potential, rate, current, worth, pixels, bytes, keep, share, faint)
+	}
+}
+
+//go:noescape
+func addRows16AVX2(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+
+//go:noescape
+func addRows16AVX512(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+
+func addRows16Vector(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int) {
+	if tier == avx512 {
+		addRows16AVX512(sums, table, rows, count, shiftBytes, rowBytes)
+	} else {
+		addRows16AVX2(sums, table, rows, count, shiftBytes, rowBytes)
+	}
+}
+
+//go:noescape
+func addRows64AVX2(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+
+//go:noescape
+func addRows64AVX512(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+
+func addRows64Vector(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int) {
+	if tier == avx512 {
+		addRows64AVX512(sums, table, rows, count, shiftBytes, rowBytes)
+	} else {
+		addRows64AVX2(sums, table, rows, count, shiftBytes, rowBytes)
+	}
+}
+
+//go:noescape
+func addRows80AVX2(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+
+//go:noescape
+func addRows80AVX512(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+
+func addRows80Vector(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int) {
+	if tier == avx512 {
+		addRows80AVX512(sums, table, rows, count, shiftBytes, rowBytes)
+	} else {
+		addRows80AVX2(sums, table, rows, count, shiftBytes, rowBytes)
+	}
+}
+
+//go:noescape
 func transformInputAVX2(dst, src *float32, dstStep, srcStep, dstNext, srcNext, count, bytes int)
 
 //go:noescape

@@ -186,6 +186,34 @@ func fireBackVector(dst, grad, carry, potential *float32, bytes int, decay, thre
 }
 
 //go:noescape
+func trackNEON(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32)
+
+func trackVector(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32) {
+	trackNEON(spikes, potential, rate, current, worth, pixels, bytes, keep, share, faint)
+}
+
+//go:noescape
+func addRows16NEON(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+
+func addRows16Vector(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int) {
+	addRows16NEON(sums, table, rows, count, shiftBytes, rowBytes)
+}
+
+//go:noescape
+func addRows64NEON(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+
+func addRows64Vector(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int) {
+	addRows64NEON(sums, table, rows, count, shiftBytes, rowBytes)
+}
+
+//go:noescape
+func addRows80NEON(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+
+func addRows80Vector(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int) {
+	addRows80NEON(sums, table, rows, count, shiftBytes, rowBytes)
+}
+
+//go:noescape
 func transformInputNEON(dst, src *float32, dstStep, srcStep, dstNext, srcNext, count, bytes int)
 
 func transformInputVector(dst, src *float32, dstStep, srcStep, dstNext, srcNext, count, bytes int) {

@@ -1227,6 +1227,190 @@ across1:
 	VZEROUPPER
 	RET
 
+// func trackAVX2(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32)
+TEXT ·trackAVX2(SB), NOSPLIT, $0-68
+	MOVQ spikes+0(FP), AX
+	MOVQ potential+8(FP), BX
+	MOVQ rate+16(FP), CX
+	MOVQ current+24(FP), DX
+	MOVQ worth+32(FP), SI
+	VBROADCASTSS keep+56(FP), Y0
+	VBROADCASTSS share+60(FP), Y1
+	VBROADCASTSS faint+64(FP), Y2
+	VBROADCASTSS constants<>+40(SB), Y3
+	VBROADCASTSS constants<>+0(SB), Y4
+	MOVQ pixels+40(FP), DI
+	MOVQ bytes+48(FP), R8
+repeat1:
+	MOVQ $0, R9
+across2:
+	VMOVUPS (BX)(R9*1), Y5
+	VMULPS Y0, Y5, Y5
+	VMOVUPS (DX)(R9*1), Y7
+	VADDPS Y7, Y5, Y5
+	VCMPPS $30, Y3, Y5, Y6
+	VANDPS Y4, Y6, Y6
+	VMOVUPS Y6, (AX)(R9*1)
+	VSUBPS Y6, Y5, Y5
+	VMOVUPS Y5, (BX)(R9*1)
+	VMOVUPS (SI)(R9*1), Y7
+	VMULPS Y6, Y7, Y7
+	VMOVUPS (CX)(R9*1), Y5
+	VSUBPS Y5, Y7, Y7
+	VMULPS Y1, Y7, Y7
+	VADDPS Y7, Y5, Y5
+	VCMPPS $30, Y2, Y5, Y7
+	VANDPS Y5, Y7, Y7
+	VMOVUPS Y7, (CX)(R9*1)
+	ADDQ $32, R9
+	CMPQ R9, R8
+	JLT across2
+	LEAQ (AX)(R8*1), AX
+	LEAQ (BX)(R8*1), BX
+	LEAQ (CX)(R8*1), CX
+	LEAQ (DX)(R8*1), DX
+	DECQ DI
+	JNZ repeat1
+	VZEROUPPER
+	RET
+
+// func addRows16AVX2(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+TEXT ·addRows16AVX2(SB), NOSPLIT, $0-48
+	MOVQ sums+0(FP), AX
+	MOVQ table+8(FP), BX
+	MOVQ rows+16(FP), CX
+	MOVQ rowBytes+40(FP), DX
+	MOVQ shiftBytes+32(FP), DI
+	LEAQ (BX)(DI*1), BX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ count+24(FP), R8
+repeat1:
+	MOVLQSX (CX), SI
+	IMULQ DX, SI
+	LEAQ (SI)(BX*1), SI
+	VMOVUPS (SI), Y2
+	VADDPS Y2, Y0, Y0
+	VMOVUPS 32(SI), Y2
+	VADDPS Y2, Y1, Y1
+	ADDQ $4, CX
+	DECQ R8
+	JNZ repeat1
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64AVX2(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+TEXT ·addRows64AVX2(SB), NOSPLIT, $0-48
+	MOVQ sums+0(FP), AX
+	MOVQ table+8(FP), BX
+	MOVQ rows+16(FP), CX
+	MOVQ rowBytes+40(FP), DX
+	MOVQ shiftBytes+32(FP), DI
+	LEAQ (BX)(DI*1), BX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	MOVQ count+24(FP), R8
+repeat1:
+	MOVLQSX (CX), SI
+	IMULQ DX, SI
+	LEAQ (SI)(BX*1), SI
+	VMOVUPS (SI), Y8
+	VADDPS Y8, Y0, Y0
+	VMOVUPS 32(SI), Y8
+	VADDPS Y8, Y1, Y1
+	VMOVUPS 64(SI), Y8
+	VADDPS Y8, Y2, Y2
+	VMOVUPS 96(SI), Y8
+	VADDPS Y8, Y3, Y3
+	VMOVUPS 128(SI), Y8
+	VADDPS Y8, Y4, Y4
+	VMOVUPS 160(SI), Y8
+	VADDPS Y8, Y5, Y5
+	VMOVUPS 192(SI), Y8
+	VADDPS Y8, Y6, Y6
+	VMOVUPS 224(SI), Y8
+	VADDPS Y8, Y7, Y7
+	ADDQ $4, CX
+	DECQ R8
+	JNZ repeat1
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	VZEROUPPER
+	RET
+
+// func addRows80AVX2(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+TEXT ·addRows80AVX2(SB), NOSPLIT, $0-48
+	MOVQ sums+0(FP), AX
+	MOVQ table+8(FP), BX
+	MOVQ rows+16(FP), CX
+	MOVQ rowBytes+40(FP), DX
+	MOVQ shiftBytes+32(FP), DI
+	LEAQ (BX)(DI*1), BX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	VMOVUPS 256(AX), Y8
+	VMOVUPS 288(AX), Y9
+	MOVQ count+24(FP), R8
+repeat1:
+	MOVLQSX (CX), SI
+	IMULQ DX, SI
+	LEAQ (SI)(BX*1), SI
+	VMOVUPS (SI), Y10
+	VADDPS Y10, Y0, Y0
+	VMOVUPS 32(SI), Y10
+	VADDPS Y10, Y1, Y1
+	VMOVUPS 64(SI), Y10
+	VADDPS Y10, Y2, Y2
+	VMOVUPS 96(SI), Y10
+	VADDPS Y10, Y3, Y3
+	VMOVUPS 128(SI), Y10
+	VADDPS Y10, Y4, Y4
+	VMOVUPS 160(SI), Y10
+	VADDPS Y10, Y5, Y5
+	VMOVUPS 192(SI), Y10
+	VADDPS Y10, Y6, Y6
+	VMOVUPS 224(SI), Y10
+	VADDPS Y10, Y7, Y7
+	VMOVUPS 256(SI), Y10
+	VADDPS Y10, Y8, Y8
+	VMOVUPS 288(SI), Y10
+	VADDPS Y10, Y9, Y9
+	ADDQ $4, CX
+	DECQ R8
+	JNZ repeat1
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	VMOVUPS Y8, 256(AX)
+	VMOVUPS Y9, 288(AX)
+	VZEROUPPER
+	RET
+
 // func transformInputAVX2(dst, src *float32, dstStep, srcStep, dstNext, srcNext, count, bytes int)
 TEXT ·transformInputAVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
@@ -1237,9 +1421,9 @@ TEXT ·transformInputAVX2(SB), NOSPLIT, $0-64
 	MOVQ count+48(FP), DI
 	MOVQ bytes+56(FP), R8
 	MOVQ dstStep+16(FP), R11
-	VBROADCASTSS constants<>+40(SB), Y11
-	VBROADCASTSS constants<>+44(SB), Y12
-	VBROADCASTSS constants<>+48(SB), Y13
+	VBROADCASTSS constants<>+44(SB), Y11
+	VBROADCASTSS constants<>+48(SB), Y12
+	VBROADCASTSS constants<>+40(SB), Y13
 	VBROADCASTSS constants<>+52(SB), Y14
 	VBROADCASTSS constants<>+56(SB), Y15
 repeat1:
@@ -1337,7 +1521,7 @@ TEXT ·transformOutputAVX2(SB), NOSPLIT, $0-64
 	MOVQ bytes+56(FP), R8
 	MOVQ dstStep+16(FP), R11
 	VBROADCASTSS constants<>+56(SB), Y11
-	VBROADCASTSS constants<>+48(SB), Y12
+	VBROADCASTSS constants<>+40(SB), Y12
 	VBROADCASTSS constants<>+68(SB), Y13
 	VBROADCASTSS constants<>+52(SB), Y14
 	VBROADCASTSS constants<>+76(SB), Y15
@@ -1414,7 +1598,7 @@ TEXT ·transformOutputBackAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTSS constants<>+56(SB), Y7
 	VBROADCASTSS constants<>+68(SB), Y8
 	VBROADCASTSS constants<>+76(SB), Y9
-	VBROADCASTSS constants<>+48(SB), Y10
+	VBROADCASTSS constants<>+40(SB), Y10
 	VBROADCASTSS constants<>+52(SB), Y11
 	VBROADCASTSS constants<>+80(SB), Y12
 repeat1:
@@ -1483,11 +1667,11 @@ TEXT ·transformInputBackAVX2(SB), NOSPLIT, $0-64
 	MOVQ count+48(FP), DI
 	MOVQ bytes+56(FP), R8
 	MOVQ dstStep+16(FP), R11
-	VBROADCASTSS constants<>+48(SB), Y11
+	VBROADCASTSS constants<>+40(SB), Y11
 	VBROADCASTSS constants<>+56(SB), Y12
 	VBROADCASTSS constants<>+52(SB), Y13
 	VBROADCASTSS constants<>+68(SB), Y14
-	VBROADCASTSS constants<>+44(SB), Y15
+	VBROADCASTSS constants<>+48(SB), Y15
 repeat1:
 	MOVQ $0, R9
 across2:
@@ -1529,7 +1713,7 @@ across2:
 	VMOVUPS Y10, (R10)
 	LEAQ (R10)(R11*1), R10
 	VMOVAPS Y9, Y8
-	VBROADCASTSS constants<>+40(SB), Y10
+	VBROADCASTSS constants<>+44(SB), Y10
 	VFNMADD231PS Y10, Y0, Y8
 	VFMADD231PS Y13, Y1, Y8
 	VFMADD231PS Y14, Y3, Y8
@@ -1543,13 +1727,13 @@ across2:
 	VFNMADD231PS Y10, Y4, Y8
 	VBROADCASTSS constants<>+64(SB), Y10
 	VFNMADD231PS Y10, Y6, Y8
-	VBROADCASTSS constants<>+40(SB), Y10
+	VBROADCASTSS constants<>+44(SB), Y10
 	VFMADD231PS Y10, Y7, Y8
 	VMOVUPS (R10), Y10
 	VADDPS Y8, Y10, Y10
 	VMOVUPS Y10, (R10)
 	LEAQ (R10)(R11*1), R10
-	VBROADCASTSS constants<>+40(SB), Y10
+	VBROADCASTSS constants<>+44(SB), Y10
 	VMULPS Y10, Y0, Y8
 	VFNMADD231PS Y15, Y9, Y8
 	VBROADCASTSS constants<>+60(SB), Y10
@@ -1563,7 +1747,7 @@ across2:
 	VMOVAPS Y2, Y8
 	VFMADD231PS Y12, Y4, Y8
 	VFMADD231PS Y11, Y6, Y8
-	VBROADCASTSS constants<>+40(SB), Y10
+	VBROADCASTSS constants<>+44(SB), Y10
 	VFNMADD231PS Y10, Y7, Y8
 	VMOVUPS (R10), Y10
 	VADDPS Y8, Y10, Y10
@@ -1600,9 +1784,9 @@ DATA constants<>+24(SB)/4, $0x3f106000 // 0.56396484
 DATA constants<>+28(SB)/4, $0xbf092800 // -0.5357666
 DATA constants<>+32(SB)/4, $0x37fba882 // 3e-05
 DATA constants<>+36(SB)/4, $0x40490fdb // 3.1415927
-DATA constants<>+40(SB)/4, $0x40a80000 // 5.25
-DATA constants<>+44(SB)/4, $0x40880000 // 4.25
-DATA constants<>+48(SB)/4, $0x3f000000 // 0.5
+DATA constants<>+40(SB)/4, $0x3f000000 // 0.5
+DATA constants<>+44(SB)/4, $0x40a80000 // 5.25
+DATA constants<>+48(SB)/4, $0x40880000 // 4.25
 DATA constants<>+52(SB)/4, $0x3e800000 // 0.25
 DATA constants<>+56(SB)/4, $0x40000000 // 2
 DATA constants<>+60(SB)/4, $0x3fa00000 // 1.25

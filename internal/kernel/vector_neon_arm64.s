@@ -1586,6 +1586,271 @@ across1:
 	BLT across1
 	RET
 
+// func trackNEON(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32)
+TEXT ·trackNEON(SB), NOSPLIT, $0-68
+	MOVD spikes+0(FP), R0
+	MOVD potential+8(FP), R1
+	MOVD rate+16(FP), R2
+	MOVD current+24(FP), R3
+	MOVD worth+32(FP), R4
+	FMOVS keep+56(FP), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS share+60(FP), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS faint+64(FP), F2
+	VDUP V2.S[0], V2.S4
+	MOVD $0x3f000000, R19 // 0.5
+	VDUP R19, V3.S4
+	MOVD $0x3f800000, R19 // 1
+	VDUP R19, V4.S4
+	MOVD pixels+40(FP), R5
+	MOVD bytes+48(FP), R6
+repeat1:
+	MOVD $0, R7
+across2:
+	WORD $0x3ce76825 // ldr q5, (R1)(R7)
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0x3ce76867 // ldr q7, (R3)(R7)
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	VAND V4.B16, V6.B16, V6.B16
+	WORD $0x3ca76806 // str q6, (R0)(R7)
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x3ca76825 // str q5, (R1)(R7)
+	WORD $0x3ce76887 // ldr q7, (R4)(R7)
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x3ce76845 // ldr q5, (R2)(R7)
+	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
+	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x6ea2e4a7 // fcmgt v7.4s, v5.4s, v2.4s
+	VAND V5.B16, V7.B16, V7.B16
+	WORD $0x3ca76847 // str q7, (R2)(R7)
+	ADD $16, R7
+	CMP R6, R7
+	BLT across2
+	ADD R6<<0, R0
+	ADD R6<<0, R1
+	ADD R6<<0, R2
+	ADD R6<<0, R3
+	SUB $1, R5
+	CBNZ R5, repeat1
+	RET
+
+// func addRows16NEON(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+TEXT ·addRows16NEON(SB), NOSPLIT, $0-48
+	MOVD sums+0(FP), R0
+	MOVD table+8(FP), R1
+	MOVD rows+16(FP), R2
+	MOVD rowBytes+40(FP), R3
+	MOVD shiftBytes+32(FP), R5
+	ADD R5<<0, R1
+	FMOVQ 0(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 48(R0), F3
+	MOVD count+24(FP), R6
+repeat1:
+	MOVW 0(R2), R4
+	MUL R3, R4
+	ADD R1<<0, R4
+	FMOVQ 0(R4), F4
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FMOVQ 16(R4), F4
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	FMOVQ 32(R4), F4
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	FMOVQ 48(R4), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	ADD $4, R2
+	SUB $1, R6
+	CBNZ R6, repeat1
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	RET
+
+// func addRows64NEON(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+TEXT ·addRows64NEON(SB), NOSPLIT, $0-48
+	MOVD sums+0(FP), R0
+	MOVD table+8(FP), R1
+	MOVD rows+16(FP), R2
+	MOVD rowBytes+40(FP), R3
+	MOVD shiftBytes+32(FP), R5
+	ADD R5<<0, R1
+	FMOVQ 0(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 48(R0), F3
+	FMOVQ 64(R0), F4
+	FMOVQ 80(R0), F5
+	FMOVQ 96(R0), F6
+	FMOVQ 112(R0), F7
+	FMOVQ 128(R0), F8
+	FMOVQ 144(R0), F9
+	FMOVQ 160(R0), F10
+	FMOVQ 176(R0), F11
+	FMOVQ 192(R0), F12
+	FMOVQ 208(R0), F13
+	FMOVQ 224(R0), F14
+	FMOVQ 240(R0), F15
+	MOVD count+24(FP), R6
+repeat1:
+	MOVW 0(R2), R4
+	MUL R3, R4
+	ADD R1<<0, R4
+	FMOVQ 0(R4), F16
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	FMOVQ 16(R4), F16
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	FMOVQ 32(R4), F16
+	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
+	FMOVQ 48(R4), F16
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	FMOVQ 64(R4), F16
+	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	FMOVQ 80(R4), F16
+	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
+	FMOVQ 96(R4), F16
+	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
+	FMOVQ 112(R4), F16
+	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
+	FMOVQ 128(R4), F16
+	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	FMOVQ 144(R4), F16
+	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
+	FMOVQ 160(R4), F16
+	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
+	FMOVQ 176(R4), F16
+	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
+	FMOVQ 192(R4), F16
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	FMOVQ 208(R4), F16
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	FMOVQ 224(R4), F16
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	FMOVQ 240(R4), F16
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	ADD $4, R2
+	SUB $1, R6
+	CBNZ R6, repeat1
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	FMOVQ F8, 128(R0)
+	FMOVQ F9, 144(R0)
+	FMOVQ F10, 160(R0)
+	FMOVQ F11, 176(R0)
+	FMOVQ F12, 192(R0)
+	FMOVQ F13, 208(R0)
+	FMOVQ F14, 224(R0)
+	FMOVQ F15, 240(R0)
+	RET
+
+// func addRows80NEON(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
+TEXT ·addRows80NEON(SB), NOSPLIT, $0-48
+	MOVD sums+0(FP), R0
+	MOVD table+8(FP), R1
+	MOVD rows+16(FP), R2
+	MOVD rowBytes+40(FP), R3
+	MOVD shiftBytes+32(FP), R5
+	ADD R5<<0, R1
+	FMOVQ 0(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 48(R0), F3
+	FMOVQ 64(R0), F4
+	FMOVQ 80(R0), F5
+	FMOVQ 96(R0), F6
+	FMOVQ 112(R0), F7
+	FMOVQ 128(R0), F8
+	FMOVQ 144(R0), F9
+	FMOVQ 160(R0), F10
+	FMOVQ 176(R0), F11
+	FMOVQ 192(R0), F12
+	FMOVQ 208(R0), F13
+	FMOVQ 224(R0), F14
+	FMOVQ 240(R0), F15
+	FMOVQ 256(R0), F16
+	FMOVQ 272(R0), F17
+	FMOVQ 288(R0), F18
+	FMOVQ 304(R0), F19
+	MOVD count+24(FP), R6
+repeat1:
+	MOVW 0(R2), R4
+	MUL R3, R4
+	ADD R1<<0, R4
+	FMOVQ 0(R4), F20
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	FMOVQ 16(R4), F20
+	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
+	FMOVQ 32(R4), F20
+	WORD $0x4e34d442 // fadd v2.4s, v2.4s, v20.4s
+	FMOVQ 48(R4), F20
+	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
+	FMOVQ 64(R4), F20
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	FMOVQ 80(R4), F20
+	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
+	FMOVQ 96(R4), F20
+	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
+	FMOVQ 112(R4), F20
+	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
+	FMOVQ 128(R4), F20
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	FMOVQ 144(R4), F20
+	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
+	FMOVQ 160(R4), F20
+	WORD $0x4e34d54a // fadd v10.4s, v10.4s, v20.4s
+	FMOVQ 176(R4), F20
+	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
+	FMOVQ 192(R4), F20
+	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
+	FMOVQ 208(R4), F20
+	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
+	FMOVQ 224(R4), F20
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	FMOVQ 240(R4), F20
+	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	FMOVQ 256(R4), F20
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	FMOVQ 272(R4), F20
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	FMOVQ 288(R4), F20
+	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
+	FMOVQ 304(R4), F20
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	ADD $4, R2
+	SUB $1, R6
+	CBNZ R6, repeat1
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	FMOVQ F8, 128(R0)
+	FMOVQ F9, 144(R0)
+	FMOVQ F10, 160(R0)
+	FMOVQ F11, 176(R0)
+	FMOVQ F12, 192(R0)
+	FMOVQ F13, 208(R0)
+	FMOVQ F14, 224(R0)
+	FMOVQ F15, 240(R0)
+	FMOVQ F16, 256(R0)
+	FMOVQ F17, 272(R0)
+	FMOVQ F18, 288(R0)
+	FMOVQ F19, 304(R0)
+	RET
+
 // func transformInputNEON(dst, src *float32, dstStep, srcStep, dstNext, srcNext, count, bytes int)
 TEXT ·transformInputNEON(SB), NOSPLIT, $0-64
 	MOVD dst+0(FP), R0

@@ -124,6 +124,22 @@ func fireBackVector(dst, grad, carry, potential *float32, bytes int, decay, thre
 	panic("kernel: no such routine on this processor")
 }
 
+func trackVector(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32) {
+	panic("kernel: no such routine on this processor")
+}
+
+func addRows16Vector(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int) {
+	panic("kernel: no such routine on this processor")
+}
+
+func addRows64Vector(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int) {
+	panic("kernel: no such routine on this processor")
+}
+
+func addRows80Vector(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int) {
+	panic("kernel: no such routine on this processor")
+}
+
 func transformInputVector(dst, src *float32, dstStep, srcStep, dstNext, srcNext, count, bytes int) {
 	panic("kernel: no such routine on this processor")
 }

@@ -1,0 +1,64 @@
+package main
+
+import "fmt"
+
+// The routines here run event-driven spiking networks.
+
+func init() {
+	routines = append(routines, routine{name: "track", body: track,
+		params: "spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32"})
+	for _, panels := range []int{1, 4, 5} {
+		routines = append(routines, routine{name: fmt.Sprint("addRows", panels*panel), body: func(b *builder) { addRows(b, panels) },
+			params: "sums, table *float32, rows *int32, count, shiftBytes, rowBytes int"})
+	}
+}
+
+// track rounds after every operation, so that it gives its twin's very spikes.
+func track(b *builder) {
+	spikes, potential, rate, current, worth := b.arg("spikes"), b.arg("potential"), b.arg("rate"), b.arg("current"), b.arg("worth")
+	keep, share, faint := b.splat("keep"), b.splat("share"), b.splat("faint")
+	half, one, u, spike, t := b.vec(), b.vec(), b.vec(), b.vec(), b.vec()
+	b.set(half, 0.5)
+	b.set(one, 1)
+	b.eachVector([]reg{spikes, potential, rate, current}, func(i reg) {
+		b.load(u, indexed(potential, i))
+		b.mul(u, u, keep)
+		b.load(t, indexed(current, i))
+		b.add(u, u, t)
+		b.ifGreater(spike, u, half, one)
+		b.store(indexed(spikes, i), spike)
+		b.sub(u, u, spike)
+		b.store(indexed(potential, i), u)
+
+		b.load(t, indexed(worth, i))
+		b.mul(t, t, spike)
+		b.load(u, indexed(rate, i))
+		b.sub(t, t, u)
+		b.mul(t, t, share)
+		b.add(u, u, t)
+		b.ifGreater(t, u, faint, u)
+		b.store(indexed(rate, i), t)
+	})
+}
+
+func addRows(b *builder, panels int) {
+	out, table, rows, rowBytes, address := b.arg("sums"), b.arg("table"), b.arg("rows"), b.arg("rowBytes"), b.reg()
+	sums, t := several(panels*panel/b.lanes(), b.vec), b.vec()
+	b.addInt(table, b.arg("shiftBytes"), 1)
+	for j, sum := range sums {
+		b.load(sum, b.nth(out, j))
+	}
+	b.repeat(b.arg("count"), func() {
+		b.loadInt32(address, at(rows))
+		b.mulInt(address, rowBytes)
+		b.addInt(address, table, 1)
+		for j, sum := range sums {
+			b.load(t, b.nth(address, j))
+			b.add(sum, sum, t)
+		}
+		b.addImmediate(rows, 4)
+	})
+	for j, sum := range sums {
+		b.store(b.nth(out, j), sum)
+	}
+}
