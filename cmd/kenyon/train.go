@@ -10,7 +10,6 @@ import (
 
 	"github.com/kenyon/kenyon/internal/circuit/catalog"
 	"github.com/kenyon/kenyon/internal/eye"
-	"github.com/kenyon/kenyon/internal/modelfile"
 	"github.com/kenyon/kenyon/internal/train"
 	"github.com/kenyon/kenyon/models"
 )
@@ -55,7 +54,7 @@ an uninterrupted run. Settings that are not given come from the recipe.`,
 func addTrainModelFlags(cmd *cobra.Command, q *train.Request) {
 	f := cmd.Flags()
 	f.StringVarP(&q.Output, "output", "o", "", "write the model to `FILE`")
-	f.StringVar(&q.Spec.Arch, "arch", "", "the architecture's `NAME` (default "+modelfile.Family(models.Default)+", or that of --init)")
+	f.StringVar(&q.Spec.Arch, "arch", "", "the architecture's `NAME` (default "+models.Default+", or that of --init)")
 	f.StringVar(&q.Init, "init", "", "tune this `MODEL`, a built-in name or a file, and not random weights")
 	addMushroomBodyFlags(cmd, &q.Spec.Cells, &q.Spec.FanIn, &q.Spec.Sparsity)
 	_ = cmd.MarkFlagRequired("output")

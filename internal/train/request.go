@@ -97,7 +97,7 @@ func (q Request) over(base circuit.Spec) circuit.Spec {
 
 func (q Request) startingModel() (*modelfile.Model, error) {
 	if q.Init == "" {
-		arch, err := catalog.Find(cmp.Or(q.Spec.Arch, modelfile.Family(models.Default)))
+		arch, err := catalog.Find(cmp.Or(q.Spec.Arch, models.Default))
 		if err != nil {
 			return nil, err
 		}
