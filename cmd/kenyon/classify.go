@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kenyon/kenyon/internal/experiment"
+	"github.com/kenyon/kenyon/internal/report"
 )
 
 func init() { register("kenyon", newClassifyCommand) }
@@ -24,7 +25,7 @@ stratified, and keep all the scans of a photograph on one side.`,
   kenyon classify -m paper-ann --scan 25 --scans 10 --c 1 --normalize=false --holdout --repeats 8 photos/`,
 		Args: one("a folder with a subfolder for each class"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return conduct(cmd, &o, func(ctx context.Context, s experiment.Setup) (*experiment.Classification, error) {
+			return conduct(cmd, &o, report.Classification, func(ctx context.Context, s experiment.Setup) (*experiment.Classification, error) {
 				return experiment.Classify(ctx, s, args[0], p)
 			})
 		},

@@ -1,14 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kenyon/kenyon/internal/atomicfile"
 	"github.com/kenyon/kenyon/internal/experiment"
 	"github.com/kenyon/kenyon/internal/modelfile"
+	"github.com/kenyon/kenyon/internal/report"
 	"github.com/kenyon/kenyon/models"
 )
 
@@ -18,6 +24,7 @@ type experimentFlags struct {
 	several bool // whether --model may be repeated
 	setup   experiment.Setup
 	json    bool
+	report  string
 }
 
 // addModels gives cmd --model.
@@ -34,6 +41,19 @@ func (o *experimentFlags) addModels(cmd *cobra.Command, several bool) {
 // addOutputs gives cmd --json and --report.
 func (o *experimentFlags) addOutputs(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.json, "json", false, "print JSON in place of the table, with shares from 0 to 1")
+	addFileFlag(cmd, &o.report, "report", "", "write a page of figures to `FILE.html`", ".html", ".htm")
+}
+
+// addFileFlag gives cmd a flag that names a file to write. Holding it to its
+// extension keeps a forgotten value from swallowing, and replacing, an input.
+func addFileFlag(cmd *cobra.Command, path *string, name, short, usage string, extensions ...string) {
+	cmd.Flags().FuncP(name, short, usage, func(s string) error {
+		if *path = s; !slices.Contains(extensions, strings.ToLower(filepath.Ext(s))) {
+			return fmt.Errorf("its name must end in %s", extensions[0])
+		}
+		return nil
+	})
+	_ = cmd.MarkFlagFilename(name, extensions[0][1:])
 }
 
 // addCache gives cmd --cache.
@@ -67,9 +87,17 @@ func one(what string) cobra.PositionalArgs {
 type result interface{ Summary() experiment.Summary }
 
 // conduct runs an experiment, and prints and writes what the flags ask for.
-func conduct[R result](cmd *cobra.Command, o *experimentFlags, run func(context.Context, experiment.Setup) (R, error)) error {
+func conduct[R result](cmd *cobra.Command, o *experimentFlags, page func(R) report.Page, run func(context.Context, experiment.Setup) (R, error)) error {
 	if err := o.openModels(cmd); err != nil {
 		return err
+	}
+	if o.setup.Illustrate = o.report != ""; o.setup.Illustrate {
+		// Find out now, and not after hours, if the page cannot be written.
+		file, err := atomicfile.Create(o.report)
+		if err != nil {
+			return err
+		}
+		file.Discard()
 	}
 	stderr := cmd.ErrOrStderr()
 	bar, current := newProgress(stderr, ""), ""
@@ -89,10 +117,13 @@ func conduct[R result](cmd *cobra.Command, o *experimentFlags, run func(context.
 	for _, warning := range summary.Warnings {
 		warn(stderr, "%s", warning)
 	}
-	if o.json {
-		return printJSON(cmd.OutOrStdout(), r)
+	if o.report != "" {
+		err = atomicfile.Write(o.report, func(w io.Writer) error { return page(r).Write(w, describeBuild()) })
 	}
-	return printSummary(cmd.OutOrStdout(), summary)
+	if o.json {
+		return cmp.Or(printJSON(cmd.OutOrStdout(), r), err)
+	}
+	return cmp.Or(printSummary(cmd.OutOrStdout(), summary), err)
 }
 
 func (o *experimentFlags) openModels(cmd *cobra.Command) error {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kenyon/kenyon/internal/experiment"
+	"github.com/kenyon/kenyon/internal/report"
 )
 
 func init() { register("kenyon", newPlacesCommand) }
@@ -25,7 +26,7 @@ place of the n-th reference unless --truth says otherwise.`,
   kenyon places --reference summer/ --query winter/ --truth pairs.csv --tolerance 1 --sequence 10`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return conduct(cmd, &o, func(ctx context.Context, s experiment.Setup) (*experiment.Recognition, error) {
+			return conduct(cmd, &o, report.Recognition, func(ctx context.Context, s experiment.Setup) (*experiment.Recognition, error) {
 				return experiment.Places(ctx, s, route)
 			})
 		},

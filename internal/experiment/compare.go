@@ -27,24 +27,24 @@ type Profile struct {
 
 // Measure is one of a population's figures.
 type Measure struct {
-	Name  string // as in the JSON
-	Title string
-	Of    func(*measure.Population) *float64
-
-	format func(float64) string
+	Name   string // as in the JSON
+	Title  string
+	Of     func(*measure.Population) *float64
+	Format func(float64) string
+	Share  bool // whether it is shown as a percentage
 }
 
 // Measures lists the figures of a population.
 func Measures() []Measure {
 	type p = *measure.Population
 	return []Measure{
-		{"mean_class_cosine", "cosine between class means", func(p p) *float64 { return &p.MeanCosine }, decimal},
-		{"within", "similarity within classes", func(p p) *float64 { return &p.Within }, decimal},
-		{"between", "similarity between classes", func(p p) *float64 { return &p.Between }, decimal},
-		{"active_cells", "active cells", func(p p) *float64 { return &p.Active }, count},
-		{"cells_used", "cells ever used", func(p p) *float64 { return &p.Used }, count},
-		{"selectivity", "selectivity", func(p p) *float64 { return &p.Selectivity }, Percent},
-		{"top32_overlap", "top-32 overlap", func(p p) *float64 { return &p.Overlap }, Percent},
+		{"mean_class_cosine", "cosine between class means", func(p p) *float64 { return &p.MeanCosine }, decimal, false},
+		{"within", "similarity within classes", func(p p) *float64 { return &p.Within }, decimal, false},
+		{"between", "similarity between classes", func(p p) *float64 { return &p.Between }, decimal, false},
+		{"active_cells", "active cells", func(p p) *float64 { return &p.Active }, count, false},
+		{"cells_used", "cells ever used", func(p p) *float64 { return &p.Used }, count, false},
+		{"selectivity", "selectivity", func(p p) *float64 { return &p.Selectivity }, Percent, true},
+		{"top32_overlap", "top-32 overlap", func(p p) *float64 { return &p.Overlap }, Percent, true},
 	}
 }
 
@@ -79,8 +79,8 @@ func (s Setup) compare(ctx context.Context, c Collection, how Sampling, roles []
 		r.Results = append(r.Results, profile)
 	}
 	r.Profile = r.Results[0]
-	if how.Repeats > 1 && !how.RedrawScans && !slices.ContainsFunc(subjects, Subject.spiking) {
-		r.Warnings.add("the repeats are all the same, since only input spikes and redrawn scans vary between them")
+	if how.Repeats > 1 && !how.RedrawScans && (how.KeepSpikes || !slices.ContainsFunc(subjects, Subject.spiking)) {
+		r.Warnings.add("the repeats are all the same, since only redrawn input spikes and scans vary between them")
 		return r, nil
 	}
 	for _, m := range Measures() {

@@ -23,7 +23,8 @@ type Table struct {
 // Percent writes a share with one decimal.
 func Percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
-func decimal(v float64) string { return fmt.Sprintf("%.3f", v) }
+func points(v float64) string  { return fmt.Sprintf("%+.1f", 100*v) }
+func decimal(v float64) string { return strings.Replace(fmt.Sprintf("%.3f", v), "-0.000", "0.000", 1) }
 func count(v float64) string   { return strings.TrimSuffix(fmt.Sprintf("%.1f", v), ".0") }
 
 func plural(n int, noun string) string {
@@ -88,7 +89,7 @@ func (r *Classification) Summary() Summary {
 	}
 	tables := []Table{{Rows: rows}}
 	if r.ANOVA != nil {
-		tables = append(tables, r.ANOVA.table(r.Marked("accuracy"), func(v float64) string { return fmt.Sprintf("%+.1f", 100*v) }))
+		tables = append(tables, r.ANOVA.table(r.Marked("accuracy"), points))
 	}
 	return Summary{[]string{
 		r.line(r.Subject, r.Sampling),
@@ -127,12 +128,12 @@ func (r *Comparison) Summary() Summary {
 	for _, m := range Measures() {
 		row := []string{m.Title}
 		for _, p := range r.Results {
-			row = append(row, m.format(*m.Of(&p.Population)))
+			row = append(row, m.Format(*m.Of(&p.Population)))
 		}
 		rows = append(rows, row)
 		for _, test := range r.ANOVA {
 			if test.Measure == m.Name {
-				tests = append(tests, test.table(m.Title, m.format))
+				tests = append(tests, test.table(m.Title, m.Format))
 			}
 		}
 	}

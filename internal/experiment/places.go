@@ -212,7 +212,10 @@ func (r *Recognition) judge(m measure.Matrix) Retrieval {
 }
 
 func (r *Recognition) examples(right bool, queries, references images) ([]Example, error) {
-	const most = 4
+	most := 4 // of three pictures each
+	if right {
+		most = 8 // of two
+	}
 	candidates := slices.DeleteFunc(positions(0, r.Queries), func(q int) bool { return r.Matches[q].Right != right || r.Truth[q] == nil })
 	var examples []Example
 	for _, q := range spread(candidates, most) {

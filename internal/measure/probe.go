@@ -12,7 +12,7 @@ import (
 const (
 	// ProbeIterations is where a fit that has not converged stops.
 	ProbeIterations = 1000
-	probeTolerance  = 1e-4
+	probeTolerance  = 3e-5
 	maxShards       = 16
 )
 

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kenyon/kenyon/internal/atomicfile"
+	"github.com/kenyon/kenyon/internal/experiment"
+	"github.com/kenyon/kenyon/internal/report"
+)
+
+func init() { register("kenyon", newInspectCommand) }
+
+func newInspectCommand() *cobra.Command {
+	var o experimentFlags
+	var arrays string
+	cmd := &cobra.Command{
+		Use:   "inspect [flags] IMAGE",
+		Short: "Follow one image through every stage",
+		Long: `Inspect sums up the activity of every stage for one image. Its report draws each
+stage over the image, the three tracts, the code, a scan's path and any spikes.`,
+		Example: `  kenyon inspect --report poppy.html examples/flowers/poppy/1.jpg
+  kenyon inspect --scan 25 --patch 30%-80% --report scan.html photo.jpg
+  kenyon inspect --model paper-snn -o stages.npz photo.jpg`,
+		Args: one("an image"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return conduct(cmd, &o, report.Inspection, func(ctx context.Context, s experiment.Setup) (*experiment.Inspection, error) {
+				r, err := experiment.Inspect(ctx, s, args[0])
+				if err == nil && arrays != "" {
+					err = atomicfile.Write(arrays, r.WriteArrays)
+				}
+				return r, err
+			})
+		},
+	}
+	o.addModels(cmd, false)
+	o.addOutputs(cmd)
+	addFileFlag(cmd, &arrays, "output", "o", "save every stage's array in `FILE.npz`", ".npz")
+	addEncodingFlags(cmd, &o.setup.Options)
+	return cmd
+}

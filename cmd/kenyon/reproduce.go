@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kenyon/kenyon/internal/download"
+	"github.com/kenyon/kenyon/internal/experiment"
+	"github.com/kenyon/kenyon/internal/modelfile"
+	"github.com/kenyon/kenyon/internal/report"
+)
+
+func init() { register("kenyon", newReproduceCommand) }
+
+func newReproduceCommand() *cobra.Command {
+	o := experimentFlags{several: true, report: "reproduction.html"}
+	var p experiment.Protocol
+	cmd := &cobra.Command{
+		Use:   "reproduce [flags]",
+		Short: "Run the paper's three experiments, and set its figures beside ours",
+		Long: `Reproduce runs the paper's three experiments on every built-in model, prints the
+paper's figure beside each of ours, and writes ` + o.report + ` unless --report
+names another page. It needs two data sets, which "kenyon data get" fetches.
+
+The full protocol takes hours. Finished work is kept in your cache folder, so
+after an interruption the same command carries on.`,
+		Example: `  kenyon data get flowers17
+  kenyon data get gardens-point
+  kenyon reproduce --quick`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return reproduce(cmd, &o, p) },
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.BoolVar(&p.Quick, "quick", false, "use a tenth of the flowers, to finish in minutes")
+	f.StringArrayVarP(&o.models, "model", "m", nil, "a built-in model's `NAME`, or a model file; may be repeated (default all the built-in ones)")
+	f.StringVar(&p.Flowers, "flowers", "", "the `DIR` of flowers17 (default where data get puts it)")
+	f.StringVar(&p.GardensPoint, "gardens-point", "", "the `DIR` of gardens-point (default where data get puts it)")
+	o.addOutputs(cmd)
+	o.addCache(cmd)
+	f.Uint64Var(&o.setup.Options.Seed, "seed", 0, "seed `N` for scan paths, input spikes, splits and untrained weights")
+	addThreadsFlag(cmd, &o.setup.Options.Threads)
+	_ = cmd.RegisterFlagCompletionFunc("model", completeModel)
+	return cmd
+}
+
+func reproduce(cmd *cobra.Command, o *experimentFlags, p experiment.Protocol) (err error) {
+	if p.Flowers, err = dataFolder(p.Flowers, "flowers17"); err != nil {
+		return err
+	}
+	if p.GardensPoint, err = dataFolder(p.GardensPoint, "gardens-point"); err != nil {
+		return err
+	}
+	if o.setup.Cache == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return fmt.Errorf("%w, so give --cache", err)
+		}
+		o.setup.Cache = filepath.Join(cache, "kenyon", "reproduce")
+	}
+	if o.models == nil {
+		for _, numbered := range modelfile.Builtins() {
+			if newest, _ := modelfile.Builtin(modelfile.Family(numbered)); newest == numbered {
+				o.models = append(o.models, numbered)
+			}
+		}
+	}
+	err = conduct(cmd, o, report.Reproduction, func(ctx context.Context, s experiment.Setup) (*experiment.Reproduction, error) {
+		return experiment.Reproduce(ctx, s, p)
+	})
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("%w; the same command carries on from here", err)
+	}
+	if err == nil {
+		warn(cmd.ErrOrStderr(), "wrote %s", o.report)
+	}
+	return err
+}
+
+// dataFolder returns the folder that a flag gave, or else the downloaded data set's.
+func dataFolder(given, name string) (string, error) {
+	if given != "" {
+		return given, nil
+	}
+	source, err := download.Find(name)
+	if err != nil {
+		return "", err
+	}
+	return source.Folder()
+}

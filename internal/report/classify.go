@@ -1,0 +1,98 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/kenyon/kenyon/internal/experiment"
+	"github.com/kenyon/kenyon/internal/report/figure"
+)
+
+// Classification shows how well codes tell classes apart, and where they fail.
+func Classification(r *experiment.Classification) Page {
+	p := Page{
+		Command: "classify", Title: fmt.Sprintf("Telling %d classes apart", len(r.Classes)), Summary: r.Summary(),
+		Headlines: []Headline{
+			{experiment.Percent(r.Accuracy), r.Marked("accuracy of " + r.Name)},
+			{fmt.Sprintf("%.0f–%.0f%%", 100*r.Interval[0], 100*r.Interval[1]), r.Marked("its 95% interval")},
+			{experiment.Percent(r.NeighbourAccuracy), r.Marked("nearest neighbours")},
+			{experiment.Percent(r.Chance), "chance"},
+		},
+	}
+	p.add(r.Marked("Accuracy"), accuracyFigure(r), neighbourFigure(r))
+	for _, s := range r.Results {
+		if p.Subjects = append(p.Subjects, s.Subject); s.Role != experiment.Model {
+			continue
+		}
+		figures := []Figure{confusionFigure(r, s), mapFigure(r, s)}
+		if len(s.Confused) > 0 {
+			figures = append(figures, confusedFigure(r, s))
+		}
+		p.add("Class by class, for "+s.Name, figures...)
+	}
+	return p
+}
+
+func accuracyAxis(r *experiment.Classification) figure.Axis {
+	return figure.Shares(r.Marked("Accuracy, split by " + r.Split))
+}
+
+func accuracyFigure(r *experiment.Classification) Figure {
+	var bars []figure.Bar
+	for i, s := range r.Results {
+		bars = append(bars, figure.Bar{Name: s.Name, Colour: colour(i, s.Subject), Value: s.Accuracy, Interval: s.Interval[:], Repeats: varying(s.Accuracies)})
+	}
+	caption := "Whiskers are 95% intervals, counting photographs."
+	if r.Repeats > 1 {
+		caption += " Dots are repeats."
+	}
+	return Figure{r.Marked("Logistic regression"), caption, figure.Bars(accuracyAxis(r), bars)}
+}
+
+func neighbourFigure(r *experiment.Classification) Figure {
+	var bars []figure.Bar
+	for i, s := range r.Results {
+		bars = append(bars, figure.Bar{Name: s.Name, Colour: colour(i, s.Subject), Value: s.NeighbourAccuracy, Interval: s.NeighbourInterval[:]})
+	}
+	return Figure{r.Marked("Nearest neighbours"), fmt.Sprintf("A vote of the nearest %d by cosine.", r.Neighbours), figure.Bars(accuracyAxis(r), bars)}
+}
+
+func confusionFigure(r *experiment.Classification, s experiment.Score) Figure {
+	m := figure.ClassMatrix{Classes: r.Classes, Rows: "True class", Columns: r.Marked("Predicted class"), Scale: figure.Shares("Share of the row")}
+	for _, counts := range s.Confusion {
+		row, total := floats(counts), 0
+		for _, n := range counts {
+			total += n
+		}
+		for i := range row {
+			row[i] /= float64(max(1, total)) // a held-out fold may lack a small class
+		}
+		m.Values = append(m.Values, row)
+	}
+	return Figure{r.Marked("Confusion matrix"), "What the logistic regression of " + s.Name + " called each class.", m.Draw()}
+}
+
+func mapFigure(r *experiment.Classification, s experiment.Score) Figure {
+	series := make([]figure.Series, len(r.Classes))
+	for i, name := range r.Classes {
+		series[i].Name = name
+	}
+	for _, point := range s.Map {
+		class := &series[point.Label]
+		class.X, class.Y = append(class.X, point.X), append(class.Y, point.Y)
+	}
+	return Figure{
+		"Map of the codes", fmt.Sprintf("t-SNE of %d photographs, made without their labels. Near points have similar codes; long distances mean little.", len(s.Map)),
+		figure.Scatter(series),
+	}
+}
+
+func confusedFigure(r *experiment.Classification, s experiment.Score) Figure {
+	var tiles []figure.Tile
+	for _, c := range s.Confused {
+		tiles = append(tiles, figure.Tile{Picture: c.Picture, Colour: figure.Wrong, Lines: []string{
+			"called " + c.Predicted, fmt.Sprintf("is %s (%.0f%%)", c.Class, 100*c.Belief), filepath.Base(c.Image),
+		}})
+	}
+	return Figure{r.Marked("The most confused images"), "In brackets, the probability given to the true class.", figure.Gallery(figure.Full, 6, tiles)}
+}

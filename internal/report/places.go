@@ -1,0 +1,124 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/kenyon/kenyon/internal/experiment"
+	"github.com/kenyon/kenyon/internal/report/figure"
+)
+
+// Recognition shows how well one traverse finds its places in another.
+func Recognition(r *experiment.Recognition) Page {
+	p := Page{
+		Command: "places", Title: "Finding " + filepath.Base(r.Query) + " in " + filepath.Base(r.Reference),
+		Summary: r.Summary(), Subjects: []experiment.Subject{r.Subject},
+	}
+	for _, m := range r.Methods() {
+		p.Headlines = append(p.Headlines, Headline{experiment.Percent(m.Recall[1]), "Recall@1, " + m.Name})
+	}
+	p.Headlines = append(p.Headlines, Headline{fmt.Sprintf("±%d", r.Tolerance), "frames of tolerance"})
+	p.add("Recall and precision", recallFigure(r.Methods(), r.Tolerance), precisionFigure(r.Methods(), r.Tolerance))
+	p.add("Every query against every reference", similarityMatrix(r), truthMatrix(r))
+	var matches []Figure
+	if r.Right != nil {
+		matches = append(matches, Figure{"Right matches", "", matchGallery(r.Right, 4, figure.Right)})
+	}
+	if r.Wrong != nil {
+		matches = append(matches, Figure{"Wrong matches", "", matchGallery(r.Wrong, 3, figure.Wrong)})
+	}
+	p.add("Matches from along the route", matches...)
+	return p
+}
+
+// methodSeries draws the two baselines, which come last, dashed and grey.
+func methodSeries(methods []experiment.Method, points func(experiment.Retrieval) (x, y []float64)) []figure.Series {
+	series := make([]figure.Series, len(methods))
+	for i, m := range methods {
+		series[i] = figure.Series{Name: m.Name, Colour: figure.Colour(i)}
+		series[i].X, series[i].Y = points(m.Retrieval)
+	}
+	for i, grey := range []string{figure.DarkBaseline, figure.Baseline} {
+		baseline := &series[len(series)-2+i]
+		baseline.Colour, baseline.Dashed = grey, true
+	}
+	return series
+}
+
+func recallAxis(tolerance int) figure.Axis {
+	return figure.Shares(fmt.Sprintf("Recall within ±%d frames", tolerance))
+}
+
+func recallFigure(methods []experiment.Method, tolerance int) Figure {
+	ranks := experiment.Ranks()
+	series := methodSeries(methods, func(r experiment.Retrieval) (x, y []float64) {
+		for _, k := range ranks {
+			y = append(y, r.Recall[k])
+		}
+		return floats(ranks), y
+	})
+	return Figure{
+		"Recall@K", "The share of queries with a right reference among their best K.",
+		figure.Lines(figure.Axis{Title: "K", Max: float64(slices.Max(ranks)), Whole: true}, recallAxis(tolerance), series),
+	}
+}
+
+func precisionFigure(methods []experiment.Method, tolerance int) Figure {
+	series := methodSeries(methods, func(r experiment.Retrieval) (x, y []float64) { return r.Curve.Recall, r.Curve.Precision })
+	return Figure{
+		"Precision and recall", "Each query's best match is accepted if its score passes a threshold, which falls from left to right.",
+		figure.Lines(recallAxis(tolerance), figure.Shares("Precision"), series),
+	}
+}
+
+func similarityMatrix(r *experiment.Recognition) Figure {
+	unit := "Cosine"
+	if r.Sequence > 1 {
+		unit = "Evidence of the sequence"
+	}
+	m := figure.FrameMatrix{
+		Queries: r.Queries, References: r.References, Scale: figure.Spanning(unit, r.Similarity...),
+		Value: func(q, reference int) float64 { return float64(r.Similarity[q][reference]) },
+	}
+	return Figure{"Similarity, for " + r.Name, "A row for each query. A route that is recognised shows as a dark line.", m.Draw()}
+}
+
+func truthMatrix(r *experiment.Recognition) Figure {
+	right, wrong := figure.Series{Name: "right", Colour: figure.Right}, figure.Series{Name: "wrong", Colour: figure.Wrong}
+	for q, match := range r.Matches {
+		s := &wrong
+		if match.Right {
+			s = &right
+		}
+		s.X, s.Y = append(s.X, float64(match.Frame)), append(s.Y, float64(q))
+	}
+	right.Name = fmt.Sprintf("%d right, within ±%d frames", len(right.X), r.Tolerance)
+	wrong.Name = fmt.Sprintf("%d wrong", len(wrong.X))
+	const paleBand = 0.27
+	m := figure.FrameMatrix{
+		Queries: r.Queries, References: r.References, Scale: figure.Axis{Max: 1}, Marks: []figure.Series{right, wrong},
+		Value: func(q, reference int) float64 {
+			if r.Truth.Accepts(q, reference, r.Tolerance) {
+				return paleBand
+			}
+			return 0
+		},
+	}
+	return Figure{"Ground truth and best matches", "The band is what counts as right. Each mark is a query's best reference.", m.Draw()}
+}
+
+func matchGallery(examples []experiment.Example, columns int, colour string) figure.SVG {
+	var tiles []figure.Tile
+	for _, example := range examples {
+		for i, f := range example {
+			role := [...]string{"query", "match", "true place"}[i]
+			tile := figure.Tile{Picture: f.Picture, Lines: []string{fmt.Sprintf("%s: frame %d", role, f.Number), filepath.Base(f.Name)}}
+			if role == "match" {
+				tile.Colour = colour
+			}
+			tiles = append(tiles, tile)
+		}
+	}
+	return figure.Gallery(figure.Half, columns, tiles)
+}
