@@ -18,10 +18,10 @@ import (
 
 // What the workers together may hold. An image above a budget is taken alone.
 const (
-	byteBudget  = 256 << 20
-	pixelBudget = 100_000_000
-	keptBuffer  = 4 << 20 // the largest file buffer that a worker reuses
-	lookahead   = 4       // results per worker that may wait for their turn
+	byteBudget  = 256 << 20 // of files
+	pixelBudget = 384 << 20 // bytes of decoded images
+	keptBuffer  = 4 << 20   // the largest file buffer that a worker reuses
+	lookahead   = 4         // results per worker that may wait for their turn
 )
 
 // Options say how Each goes through a set.
@@ -181,13 +181,13 @@ func (p *pipeline[T]) nextFrame(ctx context.Context, frames *pnm.Reader) (image.
 	if err := eye.CheckSize(h.Width, h.Height); err != nil {
 		return nil, err
 	}
-	if err := p.pixels.Acquire(ctx, pixelShare(h.Width*h.Height)); err != nil {
+	if err := p.pixels.Acquire(ctx, frameShare(h.Width, h.Height)); err != nil {
 		return nil, err
 	}
 	return frames.Pixels(h)
 }
 
-func pixelShare(pixels int) int64 { return int64(min(pixels, pixelBudget)) }
+func frameShare(width, height int) int64 { return min(4*int64(width)*int64(height), pixelBudget) }
 
 func (p *pipeline[T]) serve(ctx context.Context, worker int) {
 	var buffer []byte
@@ -211,7 +211,7 @@ func (p *pipeline[T]) serve(ctx context.Context, worker int) {
 // load returns a job's image, and the share of the pixel budget that it holds.
 func (p *pipeline[T]) load(ctx context.Context, j *job[T], buffer *[]byte) (image.Image, int64, error) {
 	if j.frame != nil {
-		return j.frame, pixelShare(j.frame.Bounds().Dx() * j.frame.Bounds().Dy()), nil
+		return j.frame, frameShare(j.frame.Bounds().Dx(), j.frame.Bounds().Dy()), nil
 	}
 	var held int64
 	defer func() { p.bytes.Release(held) }()
@@ -232,9 +232,10 @@ func (p *pipeline[T]) load(ctx context.Context, j *job[T], buffer *[]byte) (imag
 	if err != nil {
 		return nil, 0, err
 	}
-	if err := p.pixels.Acquire(ctx, pixelShare(file.Pixels)); err != nil {
+	share := min(file.Memory, pixelBudget)
+	if err := p.pixels.Acquire(ctx, share); err != nil {
 		return nil, 0, err
 	}
 	img, err := file.Decode()
-	return img, pixelShare(file.Pixels), err
+	return img, share, err
 }

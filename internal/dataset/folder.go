@@ -76,15 +76,12 @@ func (e entry) open() (io.ReadCloser, int64, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	size, err := f.Seek(0, io.SeekEnd)
-	if err == nil {
-		_, err = f.Seek(0, io.SeekStart)
-	}
+	info, err := f.Stat()
 	if err != nil {
 		_ = f.Close()
 		return nil, 0, err
 	}
-	return f, size, nil
+	return f, info.Size(), nil
 }
 
 // read returns the file's bytes, in buffer if they fit. It reads on only if the

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"io"
 	"strings"
 )
@@ -13,6 +14,10 @@ import (
 const (
 	MaxPixels = 200_000_000
 	MaxSide   = 1 << 16
+	// Decoding may take MaxGrowth times the file's size in memory, or FreeMemory
+	// bytes if that is more. A blank PNG or JPEG stays within it.
+	MaxGrowth  = 3000
+	FreeMemory = 64 << 20
 )
 
 // CheckSize refuses an image that is empty or above the limits.
@@ -30,7 +35,7 @@ func CheckSize(width, height int) error {
 
 // File is an image file whose header has been checked.
 type File struct {
-	Pixels int // how many decoding will make
+	Memory int64 // about how many bytes decoding will take
 	data   []byte
 	kind   *kind
 }
@@ -53,13 +58,38 @@ func Open(data []byte) (File, error) {
 	if k.densest > 0 && pixels/k.densest > len(data) {
 		return File{}, k.explain(io.ErrUnexpectedEOF)
 	}
-	return File{Pixels: pixels, data: data, kind: k}, nil
+	memory := int64(pixels) * bytesPerPixel(config.ColorModel)
+	if progressiveJPEG(data) {
+		memory *= 5 // Each sample also has a 32-bit coefficient.
+	}
+	if memory > max(FreeMemory, MaxGrowth*int64(len(data))) {
+		return File{}, fmt.Errorf("the %s is damaged or blank: its %d×%d pixels would take over %d times its size in memory, which is the limit",
+			k.name, config.Width, config.Height, MaxGrowth)
+	}
+	return File{Memory: memory, data: data, kind: k}, nil
+}
+
+func bytesPerPixel(model color.Model) int64 {
+	if _, ok := model.(color.Palette); ok {
+		return 1
+	}
+	switch model {
+	case color.GrayModel:
+		return 1
+	case color.Gray16Model:
+		return 2
+	case color.YCbCrModel:
+		return 3
+	case color.RGBA64Model, color.NRGBA64Model:
+		return 8
+	}
+	return 4
 }
 
 // Decode returns the image the right way up. Of an animation or a stack of
 // pages, it returns the first.
 func (f File) Decode() (image.Image, error) {
-	img, err := f.kind.decode(bytes.NewReader(f.data))
+	img, err := f.kind.decode(f.data)
 	if err != nil {
 		return nil, f.kind.explain(err)
 	}

@@ -4,10 +4,16 @@ import (
 	"bytes"
 	"encoding/binary"
 	"image"
+	"image/gif"
+	"image/jpeg"
+	"io"
 	"math"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+
+	"golang.org/x/image/bmp"
 
 	"github.com/kenyon/kenyon/internal/testkit"
 )
@@ -78,6 +84,9 @@ func TestAFileThatCannotBeUsedSaysWhy(t *testing.T) {
 		{"P5 70000 1 255\n", "side above the limit"},
 		{"P6 9000 9000 255\n", "cut short"},
 		{"hello", "not an image"},
+		{string(boast) + strings.Repeat("\x00", 400_000), "over 3000 times its size"},
+		{"RIFF\x1c\x00\x00\x00WEBPVP8L\x10\x00\x00\x00\x2f\xaf\xf6\xab\x0d" + strings.Repeat("\x00", 11), "over 3000 times its size"},
+		{"RIFF\x16\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x02" + strings.Repeat("\x00", 9), "an animation"},
 	} {
 		if _, err := Decode([]byte(c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("got %v, want %q", err, c[1])
@@ -105,15 +114,34 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Add(testkit.Read(f, testkit.Fixture("pictures/same-exif-6.jpg")))
 	f.Add([]byte("P3 1 1 9 1 2 3"))
+	for _, encode := range []func(io.Writer, image.Image) error{
+		bmp.Encode,
+		func(w io.Writer, m image.Image) error { return gif.Encode(w, m, nil) },
+		func(w io.Writer, m image.Image) error { return jpeg.Encode(w, m, nil) },
+	} {
+		var b bytes.Buffer
+		if err := encode(&b, noise(5, 3)); err != nil {
+			f.Fatal(err)
+		}
+		f.Add(b.Bytes())
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if k := kindOf(data); k != nil && k.exif != nil {
 			orientation(k.exif(data)) // whether or not the pixels decode
 		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
 		file, err := Open(data)
-		if err != nil || file.Pixels > 1<<18 {
+		var img image.Image
+		if err == nil && file.Memory > 1<<20 {
 			return
+		} else if err == nil {
+			img, err = file.Decode()
 		}
-		img, err := file.Decode()
+		runtime.ReadMemStats(&after)
+		if took := after.TotalAlloc - before.TotalAlloc; took > FreeMemory+MaxGrowth*uint64(len(data)) {
+			t.Fatalf("%d bytes took %d of memory", len(data), took)
+		}
 		if err != nil {
 			return
 		}

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/image/webp"
 
 	"github.com/kenyon/kenyon/internal/format/pnm"
+	"github.com/kenyon/kenyon/internal/format/quickpng"
 )
 
 // HeadSize is how much of a file's start Recognise and LooksLikeImage need.
@@ -29,7 +30,7 @@ type kind struct {
 	magic      []string // how its files start; ? is any byte
 	extensions []string
 	config     func(io.Reader) (image.Config, error)
-	decode     func(io.Reader) (image.Image, error)
+	decode     func(file []byte) (image.Image, error)
 	exif       func(file []byte) []byte
 	// densest is the most pixels that the format's compression can put in a
 	// byte, or 0 if there is no bound. A header that claims more is cut short.
@@ -39,23 +40,23 @@ type kind struct {
 var kinds = []kind{
 	{
 		name: "JPEG", magic: []string{"\xff\xd8\xff"}, extensions: []string{".jpg", ".jpeg", ".jpe", ".jfif"},
-		config: jpeg.DecodeConfig, decode: jpeg.Decode, exif: jpegExif, densest: 8 * 64,
+		config: jpeg.DecodeConfig, decode: reading(jpeg.Decode), exif: jpegExif, densest: 8 * 64,
 	},
 	{
 		name: "PNG", magic: []string{"\x89PNG\r\n\x1a\n"}, extensions: []string{".png"},
-		config: png.DecodeConfig, decode: png.Decode, exif: pngExif, densest: 8 * 1032,
+		config: png.DecodeConfig, decode: decodePNG, exif: pngExif, densest: 8 * 1032,
 	},
 	{
 		name: "GIF", magic: []string{"GIF87a", "GIF89a"}, extensions: []string{".gif"},
-		config: gif.DecodeConfig, decode: gif.Decode, densest: 4096,
+		config: gif.DecodeConfig, decode: reading(gif.Decode), densest: 4096,
 	},
 	{
 		name: "BMP", magic: []string{"BM????\x00\x00\x00\x00"}, extensions: []string{".bmp"},
-		config: bmp.DecodeConfig, decode: bmp.Decode, densest: 8,
+		config: bmp.DecodeConfig, decode: reading(bmp.Decode), densest: 8,
 	},
 	{
 		name: "TIFF", magic: []string{"II*\x00", "MM\x00*"}, extensions: []string{".tif", ".tiff"},
-		config: tiff.DecodeConfig, decode: tiff.Decode, exif: func(file []byte) []byte { return file },
+		config: tiff.DecodeConfig, decode: reading(tiff.Decode), exif: func(file []byte) []byte { return file },
 	},
 	{
 		name: "WebP", magic: []string{"RIFF????WEBP"}, extensions: []string{".webp"},
@@ -63,7 +64,7 @@ var kinds = []kind{
 	},
 	{
 		name: netpbm, magic: []string{"P2", "P3", "P5", "P6"}, extensions: []string{".ppm", ".pgm", ".pnm"},
-		config: pnm.DecodeConfig, decode: pnm.Decode, densest: 1,
+		config: pnm.DecodeConfig, decode: reading(pnm.Decode), densest: 1,
 	},
 	{name: "AVIF", magic: []string{"????ftypavif", "????ftypavis"}, extensions: []string{".avif"}},
 	{name: "HEIC", magic: []string{"????ftyphei", "????ftyphev", "????ftypmif1", "????ftypmsf1"}, extensions: []string{".heic", ".heif"}},
@@ -158,11 +159,26 @@ func LooksLikeImage(name string, head func() []byte) bool {
 	return k != nil
 }
 
+func reading(decode func(io.Reader) (image.Image, error)) func([]byte) (image.Image, error) {
+	return func(file []byte) (image.Image, error) { return decode(bytes.NewReader(file)) }
+}
+
+func decodePNG(file []byte) (image.Image, error) {
+	if img := quickpng.Decode(file); img != nil {
+		return img, nil
+	}
+	return png.Decode(bytes.NewReader(file))
+}
+
 // decodeWebP stretches lossy WebP's video range (luma 16–235, chroma 16–240) to
 // the full range that image.YCbCr stands for. The decoder leaves it as it is,
 // which would wash the picture out.
-func decodeWebP(r io.Reader) (image.Image, error) {
-	img, err := webp.Decode(r)
+func decodeWebP(file []byte) (image.Image, error) {
+	const flagsAt, animated = 20, 2
+	if startsWith(file, "RIFF????WEBPVP8X?????") && file[flagsAt]&animated != 0 {
+		return nil, errors.New("unsupported: an animation")
+	}
+	img, err := webp.Decode(bytes.NewReader(file))
 	planes, _ := img.(*image.YCbCr)
 	if withAlpha, ok := img.(*image.NYCbCrA); ok {
 		planes = &withAlpha.YCbCr

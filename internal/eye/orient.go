@@ -8,24 +8,35 @@ import (
 
 var exifPrefix = []byte("Exif\x00\x00")
 
-// jpegExif returns the EXIF block among the segments before the pixels, or nil.
-func jpegExif(file []byte) []byte {
-	const app1, startOfScan = 0xe1, 0xda
-	for rest := file[2:]; len(rest) >= 4 && rest[0] == 0xff && rest[1] != startOfScan; {
-		if rest[1] == 0xff { // padding
+// jpegSegment returns the rest of the first segment before the pixels that has
+// the given marker and prefix, or nil.
+func jpegSegment(file []byte, marker byte, prefix []byte) []byte {
+	const startOfScan = 0xda
+	for rest := file[2:]; len(rest) >= 4; {
+		if rest[0] != 0xff || rest[1] == 0xff || rest[1] == 0 || rest[1]&0xf8 == 0xd0 { // padding, strays and restarts
 			rest = rest[1:]
 			continue
 		}
 		end := 2 + int(binary.BigEndian.Uint16(rest[2:]))
-		if end < 4 || end > len(rest) {
+		if rest[1] == startOfScan || end < 4 || end > len(rest) {
 			break
 		}
-		if block, ok := bytes.CutPrefix(rest[4:end], exifPrefix); ok && rest[1] == app1 {
-			return block
+		if body, ok := bytes.CutPrefix(rest[4:end], prefix); ok && rest[1] == marker {
+			return body
 		}
 		rest = rest[end:]
 	}
 	return nil
+}
+
+func jpegExif(file []byte) []byte {
+	const app1 = 0xe1
+	return jpegSegment(file, app1, exifPrefix)
+}
+
+func progressiveJPEG(file []byte) bool {
+	const progressiveFrame = 0xc2
+	return startsWith(file, "\xff\xd8") && jpegSegment(file, progressiveFrame, nil) != nil
 }
 
 func pngExif(file []byte) []byte {

@@ -36,6 +36,8 @@ func readRGBA(dst []byte, img image.Image, x, y int) {
 		for i, v := range m.Pix[m.PixOffset(x, y):][:n] {
 			binary.LittleEndian.PutUint32(dst[4*i:], uint32(v)*0x010101|0xff<<24)
 		}
+	case *Packed:
+		m.readRGBA(dst, x, y)
 	case *image.YCbCr:
 		if x < 0 {
 			readAny(dst, img, x, y)
@@ -69,6 +71,10 @@ func overWhite(dst []byte, c color.RGBA64) {
 func (e *Eye) readPairs(dst []pair, img image.Image, x, y int) {
 	if m, ok := img.(*image.YCbCr); ok && x >= 0 {
 		readYCbCrPairs(dst, m, x, y, e.channels)
+		return
+	}
+	if m, ok := img.(*Packed); ok {
+		m.readPairs(dst, x, y, e.channels)
 		return
 	}
 	e.rgba = sized(e.rgba, 4*len(dst))
