@@ -11,15 +11,12 @@ import (
 	"github.com/kenyon/kenyon/internal/modelfile"
 )
 
-// Limits on options. Those on size keep one runner well under a gigabyte.
+// Limits on options, besides those of modelfile on size.
 const (
-	MaxSide          = 4096
-	MaxPixels        = 1 << 19
-	MaxSpikingPixels = 1 << 18
-	MaxFixations     = 1000
-	MaxScanSteps     = 25_000
-	MaxScans         = 1000
-	MaxThreads       = 1024
+	MaxFixations = 1000
+	MaxScanSteps = 25_000
+	MaxScans     = 1000
+	MaxThreads   = 1024
 )
 
 // Defaults, which are the paper's.
@@ -123,15 +120,10 @@ func (p *plan) planInput(c *checks, m *modelfile.Model) {
 	if p.Width == 0 && p.Height == 0 {
 		p.Width, p.Height = m.Input.Width, m.Input.Height
 	}
-	most := MaxPixels
-	if m.Arch.Spiking {
-		most = MaxSpikingPixels
-	}
-	c.require(min(p.Width, p.Height) >= circuit.MinSide && max(p.Width, p.Height) <= MaxSide && p.Width*p.Height <= most,
-		"size", "%dx%d is outside the limits of %d to %d pixels a side and %d in all", p.Width, p.Height, circuit.MinSide, MaxSide, most)
+	err := modelfile.Input{Width: p.Width, Height: p.Height}.CheckSize(m.Arch.Spiking)
+	c.require(err == nil, "size", "%v", err)
 	p.setup = circuit.Setup{Width: p.Width, Height: p.Height, UnitRange: p.UnitRange, Adapt: p.Adapt}
 
-	var err error
 	p.channels, err = eye.ParseChannels(cmp.Or(p.Channels, m.Input.Channels))
 	c.require(err == nil, "channels", "%q is not two of R, G and B, such as GB", p.Channels)
 	p.Channels = p.channels.String()

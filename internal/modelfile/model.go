@@ -41,6 +41,25 @@ type Input struct {
 	Channels      string // what feeds the two photoreceptors, such as "GB"
 }
 
+// Limits on the size of an input. They keep one runner well under a gigabyte.
+const (
+	MaxSide          = 4096
+	MaxPixels        = 1 << 19
+	MaxSpikingPixels = 1 << 18
+)
+
+// CheckSize refuses a size that is outside the limits.
+func (in Input) CheckSize(spiking bool) error {
+	most := MaxPixels
+	if spiking {
+		most = MaxSpikingPixels
+	}
+	if min(in.Width, in.Height) < circuit.MinSide || max(in.Width, in.Height) > MaxSide || in.Width*in.Height > most {
+		return fmt.Errorf("%dx%d is outside the limits of %d to %d pixels a side and %d in all", in.Width, in.Height, circuit.MinSide, MaxSide, most)
+	}
+	return nil
+}
+
 // DefaultInput is the paper's.
 var DefaultInput = Input{Width: 75, Height: 75, Channels: "GB"}
 

@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"github.com/kenyon/kenyon/internal/circuit"
-	"github.com/kenyon/kenyon/internal/circuit/catalog"
 	"github.com/kenyon/kenyon/internal/format/safetensors"
 	"github.com/kenyon/kenyon/internal/tensor"
 	"github.com/kenyon/kenyon/internal/testkit"
@@ -133,6 +132,7 @@ func TestRefusals(t *testing.T) {
 		"cells":              withMetadata("cells", "2000000000"),
 		"sparsity":           withMetadata("sparsity", "NaN"),
 		"input.scale":        withMetadata("input.scale", "v"),
+		"input.width":        withMetadata("input.width", "30000"),
 		"input.channels":     withMetadata("input.channels", "UV"),
 		"lot.bias has shape": withBias(1),
 		"NaN":                withBias(float32(math.NaN())),
@@ -182,7 +182,7 @@ func FuzzLoad(f *testing.F) {
 	for _, name := range Builtins() {
 		models = append(models, open(f, name))
 	}
-	for i := range catalog.All() {
+	for i := range models {
 		f.Add(uint8(i), uint8(0), int16(0), float32(-1), uint8(0), "")
 		f.Add(uint8(i), uint8(5), int16(3), float32(1e9), uint8(1), "16")
 	}

@@ -155,10 +155,11 @@ func (m *Model) readMetadata(metadata map[string]string) (spec circuit.Spec, err
 	f.require(keySparsity, err == nil && spec.Sparsity >= 0 && spec.Sparsity <= 1)
 	f.require(keyScale, metadata[keyScale] == m.Arch.Input)
 	m.Input = Input{
-		Width:    f.whole(keyWidth, circuit.MinSide, math.MaxInt16),
-		Height:   f.whole(keyHeight, circuit.MinSide, math.MaxInt16),
+		Width:    f.whole(keyWidth, circuit.MinSide, MaxSide),
+		Height:   f.whole(keyHeight, circuit.MinSide, MaxSide),
 		Channels: metadata[keyChannels],
 	}
+	f.require(keyHeight, m.Input.CheckSize(m.Arch.Spiking) == nil)
 	f.require(keyChannels, len(m.Input.Channels) == 2 && strings.Trim(m.Input.Channels, "RGB") == "")
 	m.Training = map[string]string{}
 	for key, value := range metadata {

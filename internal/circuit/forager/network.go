@@ -147,8 +147,9 @@ func Load(spec circuit.Spec, weights tensor.Set) (_ *Network, err error) {
 
 // Limits on a mushroom body, besides those of package circuit.
 const (
-	MinWinners  = 4   // one for each tract, at least
-	MaxSparsity = 0.5 // beyond it, cells with a negative drive would win
+	MinWinners  = 4       // one for each tract, at least
+	MaxSparsity = 0.5     // beyond it, cells with a negative drive would win
+	MaxSynapses = 1 << 23 // cells × fan-in, which keeps a model file under 100 MB
 )
 
 func check(spec circuit.Spec) error {
@@ -157,6 +158,8 @@ func check(spec circuit.Spec) error {
 		return fmt.Errorf("%d cells is not from 1 to %d", spec.Cells, circuit.MaxCells)
 	case spec.FanIn < 1 || spec.FanIn > circuit.MaxFanIn:
 		return fmt.Errorf("a fan-in of %d is not from 1 to %d", spec.FanIn, circuit.MaxFanIn)
+	case spec.Cells*spec.FanIn > MaxSynapses:
+		return fmt.Errorf("%d cells with a fan-in of %d are above the limit of %d synapses", spec.Cells, spec.FanIn, MaxSynapses)
 	case !(spec.Sparsity > 0 && spec.Sparsity <= MaxSparsity):
 		return fmt.Errorf("a sparsity of %g is not above 0 and at most %g", spec.Sparsity, MaxSparsity)
 	case spec.Winners() < MinWinners:
