@@ -59,6 +59,9 @@ func TestTrainResumesExactlyAfterKillsAndCtrlC(t *testing.T) {
 	if !bytes.Equal(testkit.Read(t, got), testkit.Read(t, want)) || steps() != 12 {
 		t.Errorf("the model differs, or the log has %d steps and not 12:\n%s", steps(), &said)
 	}
+	if left, _ := os.ReadDir(filepath.Dir(got)); len(left) != 2 {
+		t.Errorf("more than the model and its log is left: %v", left)
+	}
 	if !strings.Contains(said.String(), "nothing to resume: starting afresh") {
 		t.Errorf("the runs said:\n%s", &said)
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/kenyon/kenyon/internal/atomicfile"
 	"github.com/kenyon/kenyon/internal/circuit"
 	"github.com/kenyon/kenyon/internal/eye"
 	"github.com/kenyon/kenyon/internal/kernel"
@@ -79,6 +80,8 @@ func (r *run) arrays() tensor.Set {
 }
 
 func (r *run) train(ctx context.Context) (err error) {
+	atomicfile.Sweep(r.checkpointPath())
+	atomicfile.Sweep(r.Output)
 	if r.log, err = openLog(r.logPath(), r.at.LogBytes); err != nil {
 		return err
 	}
