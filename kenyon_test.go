@@ -1,6 +1,7 @@
 package kenyon_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"image/draw"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -80,7 +82,8 @@ func TestThePictureGivesTheReferenceCode(t *testing.T) {
 }
 
 // A numbered model's weights never change, and its codes only by rounding, which
-// differs between processors and can swap a winner or move a spike.
+// differs between processors and can swap a winner or move a spike. For a new
+// model, store its code with: go test -run KeepTheirCodes . -update
 func TestBuiltinModelsKeepTheirCodes(t *testing.T) {
 	type stored struct {
 		Fingerprint string
@@ -94,11 +97,18 @@ func TestBuiltinModelsKeepTheirCodes(t *testing.T) {
 			testkit.Write(t, path, append(must(json.Marshal(got)), '\n'))
 		}
 		var want stored
-		if err := json.Unmarshal(testkit.Read(t, path), &want); err != nil {
-			t.Fatal(err)
+		data, err := os.ReadFile(path)
+		if err = cmp.Or(err, json.Unmarshal(data, &want)); err != nil {
+			t.Errorf("%s has no stored code (%v); run go test -run KeepTheirCodes . -update", name, err)
+			continue
 		}
 		if cosine := got.Code.Cosine(want.Code); got.Fingerprint != want.Fingerprint || cosine < 0.97 {
 			t.Errorf("%s: fingerprint %s for %s, and a cosine of %.4f", name, got.Fingerprint, want.Fingerprint, cosine)
+		}
+	}
+	for _, path := range must(filepath.Glob(filepath.Join("testdata", "codes", "*.json"))) {
+		if name := strings.TrimSuffix(filepath.Base(path), ".json"); !slices.Contains(kenyon.Builtins(), name) {
+			t.Errorf("%s is no longer built in", name)
 		}
 	}
 }
