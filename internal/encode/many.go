@@ -18,6 +18,8 @@ type Job struct {
 	Scans  int  // rows an image; 0 means 1
 	Spikes bool // record the Kenyon cells' spikes
 	Costs  bool // record each stage's work
+	// FirstScan is the number of the first row's scan, counted from 0.
+	FirstScan int
 	// KeepState carries a spiking model's potentials from each image to the next.
 	KeepState bool
 	// SpikeDraw picks other input spikes, and leaves the scan paths alone.

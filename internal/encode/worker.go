@@ -78,7 +78,7 @@ func (w *worker) encode(ctx context.Context, img image.Image, job Job, results [
 	w.eye.Hold(&w.scene, img)
 	hash := w.eye.Hash(img)
 	for i := range results {
-		seed := eye.Seed(p.Seed, hash, uint64(i))
+		seed := eye.Seed(p.Seed, hash, uint64(job.FirstScan+i))
 		w.path = eye.AppendPath(w.path[:0], w.scene.Size, p.Scan, p.patch, seed)
 		if results[i], err = w.scan(ctx, job, seed); err != nil {
 			return err

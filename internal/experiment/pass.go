@@ -43,32 +43,43 @@ type seen struct {
 // piece is how many images are encoded between two writes to the cache.
 const piece = 40
 
-// run encodes a set, decoding each image once.
+// run encodes a set. With a cache it goes a scan and a piece at a time, so that
+// a run with more scans reuses those of a run with fewer.
 func (s Setup) run(ctx context.Context, p pass, set images, warnings *Warnings) (seen, error) {
-	length := piece
-	if s.Cache == "" || p.Options.Adapt { // adapting codes depend on every image before them
-		length = set.Len()
+	if err := p.encoder.Check(encode.Job{Scans: p.scans}); err != nil {
+		return seen{}, err
 	}
-	var all seen
-	for start := 0; start < set.Len(); start += length {
-		some := set.some(positions(start, min(start+length, set.Len())))
-		files, err := s.cache().digestFiles(some)
-		if err != nil {
-			return seen{}, err
+	length, scans := piece, 1
+	if s.Cache == "" || p.Options.Adapt { // adapting codes depend on every code before them
+		length, scans = set.Len(), p.scans
+	}
+	all := seen{Codes: make([]code.Code, set.Len()*p.scans)}
+	for first := 0; first < p.scans; first += scans {
+		for start := 0; start < set.Len(); start += length {
+			some := set.some(positions(start, min(start+length, set.Len())))
+			files, err := s.cache().digestFiles(some)
+			if err != nil {
+				return seen{}, err
+			}
+			key := digest(p.Fingerprint, p.Options, first+scans, p.spikeDraw, p.keepPlanes, files)
+			part, err := remember(s.cache(), key, func() (seen, error) {
+				return p.encode(ctx, some, encode.Job{Scans: scans, FirstScan: first, SpikeDraw: p.spikeDraw}, func(done int) {
+					s.report(p.Name+": encoding "+set.path, first*set.Len()+start+done, len(all.Codes))
+				})
+			})
+			if err != nil {
+				return seen{}, err
+			}
+			for i, c := range part.Codes {
+				all.Codes[(start+i/scans)*p.scans+first+i%scans] = c
+			}
+			all.Planes, all.key = append(all.Planes, part.Planes...), digest(all.key, key)
 		}
-		key := digest(p.Fingerprint, p.Options, p.scans, p.spikeDraw, p.keepPlanes, files)
-		part, err := remember(s.cache(), key, func() (seen, error) {
-			return p.encode(ctx, some, func(done int) { s.report(p.Name+": encoding "+set.path, start+done, set.Len()) })
-		})
-		if err != nil {
-			return seen{}, err
-		}
-		all = seen{append(all.Codes, part.Codes...), append(all.Planes, part.Planes...), digest(all.key, key)}
 	}
 	return all, p.checkSilence(all.Codes, set, warnings)
 }
 
-func (p pass) encode(ctx context.Context, set images, progress func(done int)) (seen, error) {
+func (p pass) encode(ctx context.Context, set images, job encode.Job, progress func(done int)) (seen, error) {
 	channels, err := eye.ParseChannels(p.Options.Channels)
 	if err != nil {
 		return seen{}, err
@@ -85,10 +96,9 @@ func (p pass) encode(ctx context.Context, set images, progress func(done int)) (
 		return one
 	}
 	var all seen
-	job := encode.Job{Scans: p.scans, SpikeDraw: p.spikeDraw}
 	err = encode.Map(ctx, p.encoder, set.Set, job, prepare, func(_ dataset.Item, one seen) error {
 		all.Codes, all.Planes = append(all.Codes, one.Codes...), append(all.Planes, one.Planes...)
-		progress(len(all.Codes) / p.scans)
+		progress(len(all.Codes))
 		return nil
 	})
 	return all, err

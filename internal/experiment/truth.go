@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -10,9 +9,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/kenyon/kenyon/internal/measure"
 )
@@ -35,7 +36,7 @@ func parseTruth(data []byte, queries, references []string) (measure.Truth, error
 	if err != nil {
 		return nil, err
 	}
-	rows := parseTable(text)
+	rows := parseTable(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	queryColumn, referenceColumn := 0, 1
 	for i, row := range rows {
 		if q, r := row.heading("query", "queries"), row.heading("ref", "database"); q >= 0 && r >= 0 && q != r {
@@ -88,11 +89,11 @@ func (r tableRow) heading(words ...string) int {
 
 // parseTable returns the rows that hold anything, split by whichever of the
 // separators that spreadsheets write splits most of them.
-func parseTable(text []byte) []tableRow {
+func parseTable(text string) []tableRow {
 	var best []tableRow
 	most := -1
 	for _, separator := range ",;\t" {
-		reader := csv.NewReader(bytes.NewReader(text))
+		reader := csv.NewReader(strings.NewReader(text))
 		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, true, separator != '\t'
 		var rows []tableRow
 		split := 0
@@ -133,8 +134,11 @@ func newFrames(role string, names []string) frames {
 	return f
 }
 
-// rooted spells a path of any system with a slash before each part.
-func rooted(name string) string { return path.Clean("/" + strings.ReplaceAll(name, `\`, "/")) }
+// rooted spells a path of any system with a slash before each part, and its
+// accents composed, as macOS does not.
+func rooted(name string) string {
+	return path.Clean("/" + strings.ReplaceAll(norm.NFC.String(name), `\`, "/"))
+}
 
 // find takes a file name, with as much of its path as tells it from the others.
 // A path from another machine will do if it ends in the same folder.
@@ -149,6 +153,9 @@ func (f frames) find(name string) (int, error) {
 		if len(found) > 1 {
 			return 0, fmt.Errorf("%d %s frames are named %q, so it needs its subfolder too", len(found), f.role, name)
 		}
+	}
+	if strings.ContainsRune(name, utf8.RuneError) {
+		return 0, fmt.Errorf("%q is not UTF-8, so save the file as CSV UTF-8", name)
 	}
 	return 0, fmt.Errorf("no %s frame is named %q (the first is %q)", f.role, name, path.Base(f.paths[0]))
 }

@@ -49,7 +49,8 @@ func Stratify(labels, groups []int, classes, folds int, seed uint64) Split {
 	return split
 }
 
-func (s Split) sides(fold int) (train, test []int) {
+// Sides returns the codes outside a fold, and those in it.
+func (s Split) Sides(fold int) (train, test []int) {
 	for i, f := range s.Fold {
 		if f == fold {
 			test = append(test, i)
@@ -76,7 +77,7 @@ func CrossValidate(ctx context.Context, set Labelled, split Split, c float64, th
 	v := Verdicts{Predicted: slices.Repeat([]int{Untested}, len(set.Codes)), Belief: make([]float32, len(set.Codes))}
 	converged := make([]bool, split.Tested)
 	_ = parallel.For(ctx, split.Tested, threads, func(fold, _ int) {
-		train, test := split.sides(fold)
+		train, test := split.Sides(fold)
 		probe, err := FitProbe(ctx, Pick(set.Codes, train), Pick(set.Labels, train), set.Classes, c, threads)
 		if err != nil {
 			return // the context has ended

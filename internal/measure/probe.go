@@ -20,6 +20,8 @@ const (
 type Probe struct {
 	Iterations int
 	Converged  bool
+	// Objective is where the fit ended, divided by c times the number of codes.
+	Objective float64
 
 	classes int
 	width   int       // classes, padded to whole vectors
@@ -43,7 +45,7 @@ func FitProbe(ctx context.Context, codes []code.Code, labels []int, classes int,
 	if f.Iterations, f.Converged, err = minimise(ctx, f.evaluate, x, probeTolerance, ProbeIterations); err != nil {
 		return nil, err
 	}
-	f.setWeights(x)
+	f.Objective = f.evaluate(x, make([]float32, len(x))) // which also sets the weights
 	return f.Probe, nil
 }
 
