@@ -17,15 +17,18 @@ func newDeriveCommand() *cobra.Command {
 	var q derive.Request
 	cmd := &cobra.Command{
 		Use:   "derive [--model NAME|FILE] -o FILE",
-		Short: "Make a model with another mushroom body, without training",
+		Short: "Make a model with another mushroom body, or one that spikes, without training",
 		Long: `Derive keeps a model's optic lobe and changes what follows it.
 
 --cells, --sparsity, --fan-in or --seed draws new Kenyon cells. --calibrate centres
 the projection neurons on your own unlabelled images, so that the code is spent on
-what differs between them. The new model's codes are not comparable with the old one's.`,
+what differs between them. The new model's codes are not comparable with the old one's.
+
+--spiking puts a forager's weights into spiking neurons, as a forager-snn.`,
 		Example: `  kenyon model derive --cells 2000 -o fly.safetensors
   kenyon model derive --cells 170000 --sparsity 0.02 --seed 1 -o bee.safetensors
-  kenyon model derive --calibrate route -o route.safetensors`,
+  kenyon model derive --calibrate route -o route.safetensors
+  kenyon model derive --model route.safetensors --spiking -o route-snn.safetensors`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 && len(q.Calibrate) == 0 {
 				return errors.New("name the model with --model, and images with --calibrate")
@@ -59,6 +62,7 @@ what differs between them. The new model's codes are not comparable with the old
 		return nil
 	})
 	f.StringArrayVar(&q.Calibrate, "calibrate", nil, "centre the model on `IMAGES`: a folder, an archive or files")
+	f.BoolVar(&q.Spiking, "spiking", false, "make the new model a forager-snn")
 	addSizeFlag(cmd, &q.Input.Width, &q.Input.Height, "the new model resizes images to `N|WxH` pixels")
 	f.StringVar(&q.Input.Channels, "channels", "", "the `PAIR` of R, G and B that feeds the new model's photoreceptors")
 	addThreadsFlag(cmd, &q.Threads)

@@ -10,6 +10,8 @@ import (
 	"strconv"
 
 	"github.com/kenyon/kenyon/internal/circuit"
+	"github.com/kenyon/kenyon/internal/circuit/forager"
+	"github.com/kenyon/kenyon/internal/circuit/foragersnn"
 	"github.com/kenyon/kenyon/internal/dataset"
 	"github.com/kenyon/kenyon/internal/eye"
 	"github.com/kenyon/kenyon/internal/modelfile"
@@ -22,6 +24,7 @@ type Request struct {
 	Sparsity     float64
 	Seed         *uint64
 
+	Spiking   bool // what is derived from a spiking model spikes in any case
 	Input     modelfile.Input
 	Calibrate []string // files, folders and archives
 	Threads   int
@@ -37,8 +40,14 @@ const (
 // Model returns from with the changes that q asks for.
 func Model(ctx context.Context, from *modelfile.Model, q Request) (*modelfile.Model, error) {
 	network, ok := from.Network.(circuit.Derivable)
+	if spiking, is := from.Network.(*foragersnn.Network); is {
+		network, ok, q.Spiking = spiking.Source(), true, true
+	}
 	if !ok {
 		return nil, fmt.Errorf("%s is a %s, from which no model can be derived; derive from a forager", from.Name, from.Arch.Default.Arch)
+	}
+	if _, is := network.(*forager.Network); q.Spiking && !is {
+		return nil, fmt.Errorf("%s is a %s, and only a forager can be made to spike", from.Name, from.Arch.Default.Arch)
 	}
 	record := map[string]string{}
 	maps.Copy(record, from.Training)
@@ -70,7 +79,11 @@ func Model(ctx context.Context, from *modelfile.Model, q Request) (*modelfile.Mo
 		}
 		record["calibration-images"] = strconv.Itoa(sample.Count)
 	}
-	m := modelfile.New(from.Name, network)
+	var derived circuit.Network = network
+	if q.Spiking {
+		derived = foragersnn.Derive(network.(*forager.Network))
+	}
+	m := modelfile.New(from.Name, derived)
 	m.Input, m.Training = input, record
 	return m, nil
 }

@@ -3,10 +3,10 @@ package kernel
 // Tracker is a leaky integrate-and-fire cell whose firing rate follows its
 // current, and the trace that its spikes leave at a synapse:
 //
-//	u ← Keep·u + current;  spike = u > ½;  u ← u − spike
+//	u ← Keep·u + current;  spike = u > threshold;  u ← u − spike
 //	rate ← rate + Share·(Worth·spike − rate)
 //
-// Worth has a value for each channel.
+// Worth has a value for each channel, and threshold one for each cell.
 type Tracker struct {
 	Keep, Share float32
 	Worth       []float32
@@ -18,17 +18,17 @@ const faintRate = 1e-9
 
 // Step advances potential and rate, and writes the spikes as 0 and 1. Every tier
 // gives the same bits.
-func (t *Tracker) Step(spikes, potential, rate, current []float32) {
+func (t *Tracker) Step(spikes, potential, rate, current, threshold []float32) {
 	channels := len(t.Worth)
-	if pixels := pixelsOf(channels, current, spikes, potential, rate); tier != plain {
-		trackVector(&spikes[0], &potential[0], &rate[0], &current[0], &t.Worth[0], pixels, 4*channels, t.Keep, t.Share, faintRate)
+	if pixels := pixelsOf(channels, current, spikes, potential, rate, threshold); tier != plain {
+		trackVector(&spikes[0], &potential[0], &rate[0], &current[0], &threshold[0], &t.Worth[0], pixels, 4*channels, t.Keep, t.Share, faintRate)
 		return
 	}
 	for p := 0; p < len(current); p += channels {
 		for c, worth := range t.Worth {
 			// The conversions keep the compiler from fusing a multiply with an add.
 			u, spike := float32(t.Keep*potential[p+c])+current[p+c], float32(0)
-			if u > 0.5 {
+			if u > threshold[p+c] {
 				spike = 1
 			}
 			r := rate[p+c] + float32(t.Share*(worth*spike-rate[p+c]))

@@ -10,7 +10,7 @@ func TestTrackerTiers(t *testing.T) {
 	againstTwin(t, 0, func(a *arena) {
 		c, n := a.shape()
 		tracker := Tracker{a.Float32(), a.Float32(), a.floats(c, 1)}
-		tracker.Step(a.floats(n, 1), a.floats(n, 1), a.floats(n, 1), a.floats(n, 1))
+		tracker.Step(a.floats(n, 1), a.floats(n, 1), a.floats(n, 1), a.floats(n, 1), a.floats(n, 1))
 	})
 }
 
@@ -23,15 +23,15 @@ func TestTrackerIsItsDefinition(t *testing.T) {
 			for i, worth := range tracker.Worth {
 				tracker.Worth[i] = 0.1 + worth*worth
 			}
-			spikes, u, rate := a.floats(n, 1), make([]float32, n), make([]float32, n)
+			threshold, spikes, u, rate := a.floats(n, 1), a.floats(n, 1), make([]float32, n), make([]float32, n)
 			wantSpikes, wantU, wantRate := make([]float32, n), make([]float32, n), make([]float32, n)
 			for step := range 12 {
 				current := a.floats(n, 0.5)
-				current[0] = 0.5 // exactly at threshold is not above it
-				with(l, func() { tracker.Step(spikes, u, rate, current) })
+				current[0] = threshold[0] // exactly at threshold is not above it
+				with(l, func() { tracker.Step(spikes, u, rate, current, threshold) })
 				for i := range current {
 					wantU[i] = float32(tracker.Keep*wantU[i]) + current[i]
-					wantSpikes[i] = above(wantU[i], 0.5)
+					wantSpikes[i] = above(wantU[i], threshold[i])
 					wantU[i] -= wantSpikes[i]
 					wantRate[i] += float32(tracker.Share * (tracker.Worth[i%c]*wantSpikes[i] - wantRate[i]))
 				}
@@ -43,7 +43,8 @@ func TestTrackerIsItsDefinition(t *testing.T) {
 	}
 }
 
-// With Share = 1/Σ Keepᵏ, the rate is the rectified current to within half a spike.
+// With Share = 1/Σ Keepᵏ and a threshold of ½, the rate is the rectified current
+// to within half a spike.
 func TestTrackerFollowsItsCurrent(t *testing.T) {
 	for seed := range 40 {
 		a := newArena(seed)
@@ -54,7 +55,7 @@ func TestTrackerFollowsItsCurrent(t *testing.T) {
 		for step := range 60 {
 			steps = tracker.Keep*steps + 1
 			tracker.Share = 1 / steps
-			tracker.Step(spikes, u, rate, current)
+			tracker.Step(spikes, u, rate, current, slices.Repeat([]float32{0.5}, n))
 			for i, x := range current {
 				if miss := math.Abs(float64((rate[i] - min(max(x, 0), 1)) * steps)); miss > 0.501 {
 					t.Fatalf("seed %d, step %d: a current of %v gives a rate of %v, which is off by %v spikes", seed, step, x, rate[i], miss)

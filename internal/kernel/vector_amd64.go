@@ -360,16 +360,16 @@ func fireBackVector(dst, grad, carry, potential *float32, bytes int, decay, thre
 }
 
 //go:noescape
-func trackAVX2(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32)
+func trackAVX2(spikes, potential, rate, current, threshold, worth *float32, pixels, bytes int, keep, share, faint float32)
 
 //go:noescape
-func trackAVX512(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32)
+func trackAVX512(spikes, potential, rate, current, threshold, worth *float32, pixels, bytes int, keep, share, faint float32)
 
-func trackVector(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32) {
+func trackVector(spikes, potential, rate, current, threshold, worth *float32, pixels, bytes int, keep, share, faint float32) {
 	if tier == avx512 {
-		trackAVX512(spikes, potential, rate, current, worth, pixels, bytes, keep, share, faint)
+		trackAVX512(spikes, potential, rate, current, threshold, worth, pixels, bytes, keep, share, faint)
 	} else {
-		trackAVX2(spikes, potential, rate, current, worth, pixels, bytes, keep, share, faint)
+		trackAVX2(spikes, potential, rate, current, threshold, worth, pixels, bytes, keep, share, faint)
 	}
 }
 

@@ -186,10 +186,10 @@ func fireBackVector(dst, grad, carry, potential *float32, bytes int, decay, thre
 }
 
 //go:noescape
-func trackNEON(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32)
+func trackNEON(spikes, potential, rate, current, threshold, worth *float32, pixels, bytes int, keep, share, faint float32)
 
-func trackVector(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32) {
-	trackNEON(spikes, potential, rate, current, worth, pixels, bytes, keep, share, faint)
+func trackVector(spikes, potential, rate, current, threshold, worth *float32, pixels, bytes int, keep, share, faint float32) {
+	trackNEON(spikes, potential, rate, current, threshold, worth, pixels, bytes, keep, share, faint)
 }
 
 //go:noescape

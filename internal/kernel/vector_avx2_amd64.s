@@ -1227,49 +1227,51 @@ across1:
 	VZEROUPPER
 	RET
 
-// func trackAVX2(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32)
-TEXT ·trackAVX2(SB), NOSPLIT, $0-68
+// func trackAVX2(spikes, potential, rate, current, threshold, worth *float32, pixels, bytes int, keep, share, faint float32)
+TEXT ·trackAVX2(SB), NOSPLIT, $0-76
 	MOVQ spikes+0(FP), AX
 	MOVQ potential+8(FP), BX
 	MOVQ rate+16(FP), CX
 	MOVQ current+24(FP), DX
-	MOVQ worth+32(FP), SI
-	VBROADCASTSS keep+56(FP), Y0
-	VBROADCASTSS share+60(FP), Y1
-	VBROADCASTSS faint+64(FP), Y2
-	VBROADCASTSS constants<>+40(SB), Y3
-	VBROADCASTSS constants<>+0(SB), Y4
-	MOVQ pixels+40(FP), DI
-	MOVQ bytes+48(FP), R8
+	MOVQ threshold+32(FP), SI
+	MOVQ worth+40(FP), DI
+	VBROADCASTSS keep+64(FP), Y0
+	VBROADCASTSS share+68(FP), Y1
+	VBROADCASTSS faint+72(FP), Y2
+	VBROADCASTSS constants<>+0(SB), Y3
+	MOVQ pixels+48(FP), R8
+	MOVQ bytes+56(FP), R9
 repeat1:
-	MOVQ $0, R9
+	MOVQ $0, R10
 across2:
-	VMOVUPS (BX)(R9*1), Y5
-	VMULPS Y0, Y5, Y5
-	VMOVUPS (DX)(R9*1), Y7
-	VADDPS Y7, Y5, Y5
-	VCMPPS $30, Y3, Y5, Y6
+	VMOVUPS (BX)(R10*1), Y4
+	VMULPS Y0, Y4, Y4
+	VMOVUPS (DX)(R10*1), Y6
+	VADDPS Y6, Y4, Y4
+	VMOVUPS (SI)(R10*1), Y6
+	VCMPPS $30, Y6, Y4, Y5
+	VANDPS Y3, Y5, Y5
+	VMOVUPS Y5, (AX)(R10*1)
+	VSUBPS Y5, Y4, Y4
+	VMOVUPS Y4, (BX)(R10*1)
+	VMOVUPS (DI)(R10*1), Y6
+	VMULPS Y5, Y6, Y6
+	VMOVUPS (CX)(R10*1), Y4
+	VSUBPS Y4, Y6, Y6
+	VMULPS Y1, Y6, Y6
+	VADDPS Y6, Y4, Y4
+	VCMPPS $30, Y2, Y4, Y6
 	VANDPS Y4, Y6, Y6
-	VMOVUPS Y6, (AX)(R9*1)
-	VSUBPS Y6, Y5, Y5
-	VMOVUPS Y5, (BX)(R9*1)
-	VMOVUPS (SI)(R9*1), Y7
-	VMULPS Y6, Y7, Y7
-	VMOVUPS (CX)(R9*1), Y5
-	VSUBPS Y5, Y7, Y7
-	VMULPS Y1, Y7, Y7
-	VADDPS Y7, Y5, Y5
-	VCMPPS $30, Y2, Y5, Y7
-	VANDPS Y5, Y7, Y7
-	VMOVUPS Y7, (CX)(R9*1)
-	ADDQ $32, R9
-	CMPQ R9, R8
+	VMOVUPS Y6, (CX)(R10*1)
+	ADDQ $32, R10
+	CMPQ R10, R9
 	JLT across2
-	LEAQ (AX)(R8*1), AX
-	LEAQ (BX)(R8*1), BX
-	LEAQ (CX)(R8*1), CX
-	LEAQ (DX)(R8*1), DX
-	DECQ DI
+	LEAQ (AX)(R9*1), AX
+	LEAQ (BX)(R9*1), BX
+	LEAQ (CX)(R9*1), CX
+	LEAQ (DX)(R9*1), DX
+	LEAQ (SI)(R9*1), SI
+	DECQ R8
 	JNZ repeat1
 	VZEROUPPER
 	RET
@@ -1421,9 +1423,9 @@ TEXT ·transformInputAVX2(SB), NOSPLIT, $0-64
 	MOVQ count+48(FP), DI
 	MOVQ bytes+56(FP), R8
 	MOVQ dstStep+16(FP), R11
-	VBROADCASTSS constants<>+44(SB), Y11
-	VBROADCASTSS constants<>+48(SB), Y12
-	VBROADCASTSS constants<>+40(SB), Y13
+	VBROADCASTSS constants<>+40(SB), Y11
+	VBROADCASTSS constants<>+44(SB), Y12
+	VBROADCASTSS constants<>+48(SB), Y13
 	VBROADCASTSS constants<>+52(SB), Y14
 	VBROADCASTSS constants<>+56(SB), Y15
 repeat1:
@@ -1521,7 +1523,7 @@ TEXT ·transformOutputAVX2(SB), NOSPLIT, $0-64
 	MOVQ bytes+56(FP), R8
 	MOVQ dstStep+16(FP), R11
 	VBROADCASTSS constants<>+56(SB), Y11
-	VBROADCASTSS constants<>+40(SB), Y12
+	VBROADCASTSS constants<>+48(SB), Y12
 	VBROADCASTSS constants<>+68(SB), Y13
 	VBROADCASTSS constants<>+52(SB), Y14
 	VBROADCASTSS constants<>+76(SB), Y15
@@ -1598,7 +1600,7 @@ TEXT ·transformOutputBackAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTSS constants<>+56(SB), Y7
 	VBROADCASTSS constants<>+68(SB), Y8
 	VBROADCASTSS constants<>+76(SB), Y9
-	VBROADCASTSS constants<>+40(SB), Y10
+	VBROADCASTSS constants<>+48(SB), Y10
 	VBROADCASTSS constants<>+52(SB), Y11
 	VBROADCASTSS constants<>+80(SB), Y12
 repeat1:
@@ -1667,11 +1669,11 @@ TEXT ·transformInputBackAVX2(SB), NOSPLIT, $0-64
 	MOVQ count+48(FP), DI
 	MOVQ bytes+56(FP), R8
 	MOVQ dstStep+16(FP), R11
-	VBROADCASTSS constants<>+40(SB), Y11
+	VBROADCASTSS constants<>+48(SB), Y11
 	VBROADCASTSS constants<>+56(SB), Y12
 	VBROADCASTSS constants<>+52(SB), Y13
 	VBROADCASTSS constants<>+68(SB), Y14
-	VBROADCASTSS constants<>+48(SB), Y15
+	VBROADCASTSS constants<>+44(SB), Y15
 repeat1:
 	MOVQ $0, R9
 across2:
@@ -1713,7 +1715,7 @@ across2:
 	VMOVUPS Y10, (R10)
 	LEAQ (R10)(R11*1), R10
 	VMOVAPS Y9, Y8
-	VBROADCASTSS constants<>+44(SB), Y10
+	VBROADCASTSS constants<>+40(SB), Y10
 	VFNMADD231PS Y10, Y0, Y8
 	VFMADD231PS Y13, Y1, Y8
 	VFMADD231PS Y14, Y3, Y8
@@ -1727,13 +1729,13 @@ across2:
 	VFNMADD231PS Y10, Y4, Y8
 	VBROADCASTSS constants<>+64(SB), Y10
 	VFNMADD231PS Y10, Y6, Y8
-	VBROADCASTSS constants<>+44(SB), Y10
+	VBROADCASTSS constants<>+40(SB), Y10
 	VFMADD231PS Y10, Y7, Y8
 	VMOVUPS (R10), Y10
 	VADDPS Y8, Y10, Y10
 	VMOVUPS Y10, (R10)
 	LEAQ (R10)(R11*1), R10
-	VBROADCASTSS constants<>+44(SB), Y10
+	VBROADCASTSS constants<>+40(SB), Y10
 	VMULPS Y10, Y0, Y8
 	VFNMADD231PS Y15, Y9, Y8
 	VBROADCASTSS constants<>+60(SB), Y10
@@ -1747,7 +1749,7 @@ across2:
 	VMOVAPS Y2, Y8
 	VFMADD231PS Y12, Y4, Y8
 	VFMADD231PS Y11, Y6, Y8
-	VBROADCASTSS constants<>+44(SB), Y10
+	VBROADCASTSS constants<>+40(SB), Y10
 	VFNMADD231PS Y10, Y7, Y8
 	VMOVUPS (R10), Y10
 	VADDPS Y8, Y10, Y10
@@ -1784,9 +1786,9 @@ DATA constants<>+24(SB)/4, $0x3f106000 // 0.56396484
 DATA constants<>+28(SB)/4, $0xbf092800 // -0.5357666
 DATA constants<>+32(SB)/4, $0x37fba882 // 3e-05
 DATA constants<>+36(SB)/4, $0x40490fdb // 3.1415927
-DATA constants<>+40(SB)/4, $0x3f000000 // 0.5
-DATA constants<>+44(SB)/4, $0x40a80000 // 5.25
-DATA constants<>+48(SB)/4, $0x40880000 // 4.25
+DATA constants<>+40(SB)/4, $0x40a80000 // 5.25
+DATA constants<>+44(SB)/4, $0x40880000 // 4.25
+DATA constants<>+48(SB)/4, $0x3f000000 // 0.5
 DATA constants<>+52(SB)/4, $0x3e800000 // 0.25
 DATA constants<>+56(SB)/4, $0x40000000 // 2
 DATA constants<>+60(SB)/4, $0x3fa00000 // 1.25

@@ -2579,49 +2579,51 @@ across1:
 	VZEROUPPER
 	RET
 
-// func trackAVX512(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32)
-TEXT ·trackAVX512(SB), NOSPLIT, $0-68
+// func trackAVX512(spikes, potential, rate, current, threshold, worth *float32, pixels, bytes int, keep, share, faint float32)
+TEXT ·trackAVX512(SB), NOSPLIT, $0-76
 	MOVQ spikes+0(FP), AX
 	MOVQ potential+8(FP), BX
 	MOVQ rate+16(FP), CX
 	MOVQ current+24(FP), DX
-	MOVQ worth+32(FP), SI
-	VBROADCASTSS keep+56(FP), Z0
-	VBROADCASTSS share+60(FP), Z1
-	VBROADCASTSS faint+64(FP), Z2
-	VBROADCASTSS constants<>+40(SB), Z3
-	VBROADCASTSS constants<>+0(SB), Z4
-	MOVQ pixels+40(FP), DI
-	MOVQ bytes+48(FP), R8
+	MOVQ threshold+32(FP), SI
+	MOVQ worth+40(FP), DI
+	VBROADCASTSS keep+64(FP), Z0
+	VBROADCASTSS share+68(FP), Z1
+	VBROADCASTSS faint+72(FP), Z2
+	VBROADCASTSS constants<>+0(SB), Z3
+	MOVQ pixels+48(FP), R8
+	MOVQ bytes+56(FP), R9
 repeat1:
-	MOVQ $0, R9
+	MOVQ $0, R10
 across2:
-	VMOVUPS (BX)(R9*1), Z5
-	VMULPS Z0, Z5, Z5
-	VMOVUPS (DX)(R9*1), Z7
-	VADDPS Z7, Z5, Z5
-	VCMPPS $30, Z3, Z5, K1
+	VMOVUPS (BX)(R10*1), Z4
+	VMULPS Z0, Z4, Z4
+	VMOVUPS (DX)(R10*1), Z6
+	VADDPS Z6, Z4, Z4
+	VMOVUPS (SI)(R10*1), Z6
+	VCMPPS $30, Z6, Z4, K1
+	VMOVAPS.Z Z3, K1, Z5
+	VMOVUPS Z5, (AX)(R10*1)
+	VSUBPS Z5, Z4, Z4
+	VMOVUPS Z4, (BX)(R10*1)
+	VMOVUPS (DI)(R10*1), Z6
+	VMULPS Z5, Z6, Z6
+	VMOVUPS (CX)(R10*1), Z4
+	VSUBPS Z4, Z6, Z6
+	VMULPS Z1, Z6, Z6
+	VADDPS Z6, Z4, Z4
+	VCMPPS $30, Z2, Z4, K1
 	VMOVAPS.Z Z4, K1, Z6
-	VMOVUPS Z6, (AX)(R9*1)
-	VSUBPS Z6, Z5, Z5
-	VMOVUPS Z5, (BX)(R9*1)
-	VMOVUPS (SI)(R9*1), Z7
-	VMULPS Z6, Z7, Z7
-	VMOVUPS (CX)(R9*1), Z5
-	VSUBPS Z5, Z7, Z7
-	VMULPS Z1, Z7, Z7
-	VADDPS Z7, Z5, Z5
-	VCMPPS $30, Z2, Z5, K1
-	VMOVAPS.Z Z5, K1, Z7
-	VMOVUPS Z7, (CX)(R9*1)
-	ADDQ $64, R9
-	CMPQ R9, R8
+	VMOVUPS Z6, (CX)(R10*1)
+	ADDQ $64, R10
+	CMPQ R10, R9
 	JLT across2
-	LEAQ (AX)(R8*1), AX
-	LEAQ (BX)(R8*1), BX
-	LEAQ (CX)(R8*1), CX
-	LEAQ (DX)(R8*1), DX
-	DECQ DI
+	LEAQ (AX)(R9*1), AX
+	LEAQ (BX)(R9*1), BX
+	LEAQ (CX)(R9*1), CX
+	LEAQ (DX)(R9*1), DX
+	LEAQ (SI)(R9*1), SI
+	DECQ R8
 	JNZ repeat1
 	VZEROUPPER
 	RET
@@ -2733,9 +2735,9 @@ TEXT ·transformInputAVX512(SB), NOSPLIT, $0-64
 	MOVQ count+48(FP), DI
 	MOVQ bytes+56(FP), R8
 	MOVQ dstStep+16(FP), R11
-	VBROADCASTSS constants<>+44(SB), Z11
-	VBROADCASTSS constants<>+48(SB), Z12
-	VBROADCASTSS constants<>+40(SB), Z13
+	VBROADCASTSS constants<>+40(SB), Z11
+	VBROADCASTSS constants<>+44(SB), Z12
+	VBROADCASTSS constants<>+48(SB), Z13
 	VBROADCASTSS constants<>+52(SB), Z14
 	VBROADCASTSS constants<>+56(SB), Z15
 	VBROADCASTSS constants<>+60(SB), Z16
@@ -2832,7 +2834,7 @@ TEXT ·transformOutputAVX512(SB), NOSPLIT, $0-64
 	MOVQ bytes+56(FP), R8
 	MOVQ dstStep+16(FP), R11
 	VBROADCASTSS constants<>+56(SB), Z11
-	VBROADCASTSS constants<>+40(SB), Z12
+	VBROADCASTSS constants<>+48(SB), Z12
 	VBROADCASTSS constants<>+64(SB), Z13
 	VBROADCASTSS constants<>+52(SB), Z14
 	VBROADCASTSS constants<>+76(SB), Z15
@@ -2909,7 +2911,7 @@ TEXT ·transformOutputBackAVX512(SB), NOSPLIT, $0-64
 	VBROADCASTSS constants<>+56(SB), Z7
 	VBROADCASTSS constants<>+64(SB), Z8
 	VBROADCASTSS constants<>+76(SB), Z9
-	VBROADCASTSS constants<>+40(SB), Z10
+	VBROADCASTSS constants<>+48(SB), Z10
 	VBROADCASTSS constants<>+52(SB), Z11
 	VBROADCASTSS constants<>+80(SB), Z12
 repeat1:
@@ -2978,13 +2980,13 @@ TEXT ·transformInputBackAVX512(SB), NOSPLIT, $0-64
 	MOVQ count+48(FP), DI
 	MOVQ bytes+56(FP), R8
 	MOVQ dstStep+16(FP), R11
-	VBROADCASTSS constants<>+40(SB), Z11
+	VBROADCASTSS constants<>+48(SB), Z11
 	VBROADCASTSS constants<>+56(SB), Z12
 	VBROADCASTSS constants<>+52(SB), Z13
 	VBROADCASTSS constants<>+64(SB), Z14
-	VBROADCASTSS constants<>+48(SB), Z15
+	VBROADCASTSS constants<>+44(SB), Z15
 	VBROADCASTSS constants<>+60(SB), Z16
-	VBROADCASTSS constants<>+44(SB), Z17
+	VBROADCASTSS constants<>+40(SB), Z17
 repeat1:
 	MOVQ $0, R9
 across2:
@@ -3091,9 +3093,9 @@ DATA constants<>+24(SB)/4, $0x3f106000 // 0.56396484
 DATA constants<>+28(SB)/4, $0xbf092800 // -0.5357666
 DATA constants<>+32(SB)/4, $0x37fba882 // 3e-05
 DATA constants<>+36(SB)/4, $0x40490fdb // 3.1415927
-DATA constants<>+40(SB)/4, $0x3f000000 // 0.5
-DATA constants<>+44(SB)/4, $0x40a80000 // 5.25
-DATA constants<>+48(SB)/4, $0x40880000 // 4.25
+DATA constants<>+40(SB)/4, $0x40a80000 // 5.25
+DATA constants<>+44(SB)/4, $0x40880000 // 4.25
+DATA constants<>+48(SB)/4, $0x3f000000 // 0.5
 DATA constants<>+52(SB)/4, $0x3e800000 // 0.25
 DATA constants<>+56(SB)/4, $0x40000000 // 2
 DATA constants<>+60(SB)/4, $0x40200000 // 2.5

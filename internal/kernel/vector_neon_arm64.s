@@ -1586,55 +1586,56 @@ across1:
 	BLT across1
 	RET
 
-// func trackNEON(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32)
-TEXT ·trackNEON(SB), NOSPLIT, $0-68
+// func trackNEON(spikes, potential, rate, current, threshold, worth *float32, pixels, bytes int, keep, share, faint float32)
+TEXT ·trackNEON(SB), NOSPLIT, $0-76
 	MOVD spikes+0(FP), R0
 	MOVD potential+8(FP), R1
 	MOVD rate+16(FP), R2
 	MOVD current+24(FP), R3
-	MOVD worth+32(FP), R4
-	FMOVS keep+56(FP), F0
+	MOVD threshold+32(FP), R4
+	MOVD worth+40(FP), R5
+	FMOVS keep+64(FP), F0
 	VDUP V0.S[0], V0.S4
-	FMOVS share+60(FP), F1
+	FMOVS share+68(FP), F1
 	VDUP V1.S[0], V1.S4
-	FMOVS faint+64(FP), F2
+	FMOVS faint+72(FP), F2
 	VDUP V2.S[0], V2.S4
-	MOVD $0x3f000000, R19 // 0.5
-	VDUP R19, V3.S4
 	MOVD $0x3f800000, R19 // 1
-	VDUP R19, V4.S4
-	MOVD pixels+40(FP), R5
-	MOVD bytes+48(FP), R6
+	VDUP R19, V3.S4
+	MOVD pixels+48(FP), R6
+	MOVD bytes+56(FP), R7
 repeat1:
-	MOVD $0, R7
+	MOVD $0, R8
 across2:
-	WORD $0x3ce76825 // ldr q5, (R1)(R7)
-	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
-	WORD $0x3ce76867 // ldr q7, (R3)(R7)
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x6ea3e4a6 // fcmgt v6.4s, v5.4s, v3.4s
+	WORD $0x3ce86824 // ldr q4, (R1)(R8)
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x3ce86866 // ldr q6, (R3)(R8)
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x3ce86886 // ldr q6, (R4)(R8)
+	WORD $0x6ea6e485 // fcmgt v5.4s, v4.4s, v6.4s
+	VAND V3.B16, V5.B16, V5.B16
+	WORD $0x3ca86805 // str q5, (R0)(R8)
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x3ca86824 // str q4, (R1)(R8)
+	WORD $0x3ce868a6 // ldr q6, (R5)(R8)
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x3ce86844 // ldr q4, (R2)(R8)
+	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
 	VAND V4.B16, V6.B16, V6.B16
-	WORD $0x3ca76806 // str q6, (R0)(R7)
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x3ca76825 // str q5, (R1)(R7)
-	WORD $0x3ce76887 // ldr q7, (R4)(R7)
-	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
-	WORD $0x3ce76845 // ldr q5, (R2)(R7)
-	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x6ea2e4a7 // fcmgt v7.4s, v5.4s, v2.4s
-	VAND V5.B16, V7.B16, V7.B16
-	WORD $0x3ca76847 // str q7, (R2)(R7)
-	ADD $16, R7
-	CMP R6, R7
+	WORD $0x3ca86846 // str q6, (R2)(R8)
+	ADD $16, R8
+	CMP R7, R8
 	BLT across2
-	ADD R6<<0, R0
-	ADD R6<<0, R1
-	ADD R6<<0, R2
-	ADD R6<<0, R3
-	SUB $1, R5
-	CBNZ R5, repeat1
+	ADD R7<<0, R0
+	ADD R7<<0, R1
+	ADD R7<<0, R2
+	ADD R7<<0, R3
+	ADD R7<<0, R4
+	SUB $1, R6
+	CBNZ R6, repeat1
 	RET
 
 // func addRows16NEON(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)

@@ -124,7 +124,7 @@ func fireBackVector(dst, grad, carry, potential *float32, bytes int, decay, thre
 	panic("kernel: no such routine on this processor")
 }
 
-func trackVector(spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32) {
+func trackVector(spikes, potential, rate, current, threshold, worth *float32, pixels, bytes int, keep, share, faint float32) {
 	panic("kernel: no such routine on this processor")
 }
 

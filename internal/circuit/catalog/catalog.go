@@ -7,12 +7,13 @@ import (
 
 	"github.com/kenyon/kenyon/internal/circuit"
 	"github.com/kenyon/kenyon/internal/circuit/forager"
+	"github.com/kenyon/kenyon/internal/circuit/foragersnn"
 	"github.com/kenyon/kenyon/internal/circuit/paper"
 )
 
 // All returns every architecture.
 func All() []circuit.Architecture {
-	return []circuit.Architecture{forager.Architecture, paper.ANN, paper.SNN}
+	return []circuit.Architecture{forager.Architecture, foragersnn.Architecture, paper.ANN, paper.SNN}
 }
 
 // Find returns the architecture of that name.

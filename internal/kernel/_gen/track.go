@@ -6,7 +6,7 @@ import "fmt"
 
 func init() {
 	routines = append(routines, routine{name: "track", body: track,
-		params: "spikes, potential, rate, current, worth *float32, pixels, bytes int, keep, share, faint float32"})
+		params: "spikes, potential, rate, current, threshold, worth *float32, pixels, bytes int, keep, share, faint float32"})
 	for _, panels := range []int{1, 4, 5} {
 		routines = append(routines, routine{name: fmt.Sprint("addRows", panels*panel), body: func(b *builder) { addRows(b, panels) },
 			params: "sums, table *float32, rows *int32, count, shiftBytes, rowBytes int"})
@@ -15,17 +15,18 @@ func init() {
 
 // track rounds after every operation, so that it gives its twin's very spikes.
 func track(b *builder) {
-	spikes, potential, rate, current, worth := b.arg("spikes"), b.arg("potential"), b.arg("rate"), b.arg("current"), b.arg("worth")
+	spikes, potential, rate, current := b.arg("spikes"), b.arg("potential"), b.arg("rate"), b.arg("current")
+	threshold, worth := b.arg("threshold"), b.arg("worth")
 	keep, share, faint := b.splat("keep"), b.splat("share"), b.splat("faint")
-	half, one, u, spike, t := b.vec(), b.vec(), b.vec(), b.vec(), b.vec()
-	b.set(half, 0.5)
+	one, u, spike, t := b.vec(), b.vec(), b.vec(), b.vec()
 	b.set(one, 1)
-	b.eachVector([]reg{spikes, potential, rate, current}, func(i reg) {
+	b.eachVector([]reg{spikes, potential, rate, current, threshold}, func(i reg) {
 		b.load(u, indexed(potential, i))
 		b.mul(u, u, keep)
 		b.load(t, indexed(current, i))
 		b.add(u, u, t)
-		b.ifGreater(spike, u, half, one)
+		b.load(t, indexed(threshold, i))
+		b.ifGreater(spike, u, t, one)
 		b.store(indexed(spikes, i), spike)
 		b.sub(u, u, spike)
 		b.store(indexed(potential, i), u)

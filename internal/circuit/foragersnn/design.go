@@ -1,0 +1,41 @@
+package foragersnn
+
+// These decide a model's codes, like its weights. They were chosen for the cosine
+// between the two forms' codes on Tiny ImageNet.
+const (
+	// A channel's ceiling lies this many deviations above its mean. Lower ones
+	// clip more activity, and higher ones resolve it less finely.
+	earlyHeadroom float32 = 3   // the lamina and the medulla
+	lateHeadroom  float32 = 3.5 // the other stages
+	// A projection neuron fires on every step at this many times the root mean
+	// square of its region's.
+	tractHeadroom float32 = 3
+
+	// leak is the share of every potential and trace that lasts from one step to the next.
+	leak float32 = 1 - 1.0/64
+	// The projection neurons' dendrites read the optic lobe once in so many steps.
+	readoutPeriod int = 3
+
+	// A typical winning Kenyon cell fires on this share of the steps, once the
+	// window is settled steps long. Until then its input is rough, and the rate
+	// is less by the window's share of that length, to the power patience.
+	kenyonRate float32 = 0.45
+	settled    float32 = 18
+	patience   float32 = 2
+
+	// APL holds a lobe to this share of the spikes that forager's winners would
+	// fire. It is below 1 because cells at the margin take turns.
+	quota float32 = 1
+	lift  float32 = 0
+	// APL's level moves by feedback·(spikes − wanted)/(wanted + calm) a step. calm
+	// keeps a lobe that should fire only a few spikes from chasing chance.
+	feedback float32 = 0.15
+	calm     float32 = 10
+)
+
+func headroom(stage int) float32 {
+	if stage < 2 {
+		return earlyHeadroom
+	}
+	return lateHeadroom
+}
