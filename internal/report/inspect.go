@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/kenyon/kenyon/internal/circuit"
 	"github.com/kenyon/kenyon/internal/code"
 	"github.com/kenyon/kenyon/internal/experiment"
 	"github.com/kenyon/kenyon/internal/report/figure"
@@ -17,7 +17,7 @@ import (
 // Inspection shows an image's way to its code.
 func Inspection(r *experiment.Inspection) Page {
 	p := Page{
-		Command: "inspect", Title: "How " + r.Name + " sees " + filepath.Base(r.Image),
+		Command: "inspect", Title: "From image to code",
 		Summary: r.Summary(), Subjects: []experiment.Subject{r.Subject},
 	}
 	lobe := "The optic lobe"
@@ -40,7 +40,7 @@ func lobeFigures(r *experiment.Inspection) []Figure {
 	input := r.Record.Input
 	figures := []Figure{
 		{"Image", fmt.Sprintf("%d×%d pixels", r.Size.X, r.Size.Y), figure.Photograph(r.Picture)},
-		{"Green-blue view", "What the photoreceptors get, from channels " + r.Options.Channels, figure.View(input.Data, input.Shape[2], input.Shape[1])},
+		{"Green-blue", "The photoreceptors' view", figure.View(input.Data, input.Shape[2], input.Shape[1])},
 	}
 	brightness, unit := flatten(input.Shape, input.Data), "mean activity"
 	if r.Steps > 0 {
@@ -49,12 +49,19 @@ func lobeFigures(r *experiment.Inspection) []Figure {
 	for _, stage := range r.Stages {
 		if len(stage.Shape) == 3 {
 			figures = append(figures, Figure{
-				capital(stage.Name), fmt.Sprintf("%d channels of %d×%d", stage.Shape[0], stage.Shape[2], stage.Shape[1]),
+				stageTitle(stage.Name), fmt.Sprintf("%d channels of %d×%d", stage.Shape[0], stage.Shape[2], stage.Shape[1]),
 				figure.HeatMap(flatten(stage.Shape, stage.Values), brightness, unit),
 			})
 		}
 	}
 	return figures
+}
+
+func stageTitle(name string) string {
+	if slices.Contains(circuit.Tracts[:], name) {
+		return strings.ToUpper(name)
+	}
+	return capital(name)
 }
 
 // flatten averages a map's magnitudes over its channels. Signed values would
@@ -71,11 +78,11 @@ func tractFigure(r *experiment.Inspection) Figure {
 	var series []figure.Series
 	neurons := 0
 	for i, tract := range r.Tracts {
-		series = append(series, figure.Series{Name: strings.ToUpper(tract.Name), Colour: figure.Colour(i), Y: floats(tract.Values)})
+		series = append(series, figure.Series{Name: stageTitle(tract.Name), Colour: figure.Colour(i), Y: floats(tract.Values)})
 		neurons += len(tract.Values)
 	}
 	return Figure{
-		"The three tracts", "The projection neurons, which carry the optic lobe's output to the Kenyon cells.",
+		"The three tracts", "They carry the optic lobe's output to the Kenyon cells.",
 		figure.Columns(figure.Half, figure.Counting("Projection neuron", 0, neurons), "Activity", series),
 	}
 }
