@@ -195,3 +195,10 @@ func BenchmarkPhotograph(b *testing.B) {
 		})
 	}
 }
+
+func TestPackedPixelsGiveThePlainPathsResult(t *testing.T) {
+	img := &Packed{Pix: noise(9, 6).Pix, Width: 11, Height: 6, Stride: 36, Order: [3]int{2, 0, 1}}
+	if !slices.Equal(look(img, 7, 9, Channels{2, 0}), look(plain{img}, 7, 9, Channels{2, 0})) || hash(img) != hash(plain{img}) {
+		t.Error("they differ")
+	}
+}
