@@ -35,8 +35,13 @@ def probe(classes: int, c: float, scale: float) -> Case:
     model = LogisticRegression(C=c, tol=1e-12, max_iter=100_000).fit(rows[:train], labels[:train])
     nearest = NearestNeighbors(n_neighbors=1, metric="cosine").fit(rows[:train]).kneighbors(rows[train:])[1]
     return {
-        "Rows": rows, "Labels": labels, "Classes": classes, "C": c, "Train": train,
-        "Probabilities": model.predict_proba(rows[train:]).round(6), "Nearest": labels[nearest[:, 0]],
+        "Rows": rows,
+        "Labels": labels,
+        "Classes": classes,
+        "C": c,
+        "Train": train,
+        "Probabilities": model.predict_proba(rows[train:]).round(6),
+        "Nearest": labels[nearest[:, 0]],
     }
 
 
@@ -45,8 +50,13 @@ def anova(means: list[float], sizes: list[int]) -> Case:
     f, tukey = stats.f_oneway(*groups), stats.tukey_hsd(*groups)
     interval = tukey.confidence_interval()
     pairs = [
-        {"A": a, "B": b, "Difference": tukey.statistic[a, b], "P": tukey.pvalue[a, b],
-         "Interval": [interval.low[a, b], interval.high[a, b]]}
+        {
+            "A": a,
+            "B": b,
+            "Difference": tukey.statistic[a, b],
+            "P": tukey.pvalue[a, b],
+            "Interval": [interval.low[a, b], interval.high[a, b]],
+        }
         for a, b in combinations(range(len(groups)), 2)
     ]
     return {"Groups": groups, "F": f.statistic, "P": f.pvalue, "Pairs": pairs}
@@ -58,8 +68,12 @@ def curve(digits: int) -> Case:
     scores = (RANDOM.random(40) + 0.4 * right).round(digits)
     precision, recall, _ = precision_recall_curve(right, scores)
     return {
-        "Scores": scores, "Right": right, "Precision": precision[-2::-1], "Recall": recall[-2::-1],
-        "Area": average_precision_score(right, scores), "AtFullPrecision": recall[precision == 1].max(),
+        "Scores": scores,
+        "Right": right,
+        "Precision": precision[-2::-1],
+        "Recall": recall[-2::-1],
+        "Area": average_precision_score(right, scores),
+        "AtFullPrecision": recall[precision == 1].max(),
     }
 
 
@@ -76,7 +90,9 @@ def population() -> Case:
     rest = (means.sum(0) - best) / 2
     top = [set(np.argsort(-mean, kind="stable")[:32]) for mean in means]
     return {
-        "Rows": rows, "Labels": labels, "Photos": photos,
+        "Rows": rows,
+        "Labels": labels,
+        "Photos": photos,
         "Want": {
             "class_cosines": cosine_similarity(means),
             "mean_class_cosine": cosine_similarity(means)[np.triu_indices(3, 1)].mean(),
@@ -95,8 +111,10 @@ if __name__ == "__main__":
         "Versions": {"scikit-learn": sklearn.__version__, "scipy": scipy.__version__},
         "Probes": [probe(3, 20, 0.2), probe(2, 1, 1), probe(10, 1, 5)],
         "ANOVAs": [
-            anova([0.76, 0.41, 0.40], [8, 8, 8]), anova([0.5, 0.53], [2, 2]),
-            anova([0.5, 0.51, 0.52, 0.53, 0.5, 0.56], [3, 9, 4, 7, 5, 2]), anova([0.5, 0.505, 0.51], [40, 40, 40]),
+            anova([0.76, 0.41, 0.40], [8, 8, 8]),
+            anova([0.5, 0.53], [2, 2]),
+            anova([0.5, 0.51, 0.52, 0.53, 0.5, 0.56], [3, 9, 4, 7, 5, 2]),
+            anova([0.5, 0.505, 0.51], [40, 40, 40]),
         ],
         "Curves": [curve(4), curve(1)],
         "Intervals": [wilson(732, 1360), wilson(0, 10), wilson(12, 12)],
