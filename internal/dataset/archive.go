@@ -5,7 +5,6 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -15,13 +14,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
+
 	"github.com/kenyon/kenyon/internal/eye"
 	"github.com/kenyon/kenyon/internal/spool"
 )
 
 // An archive may unpack to MaxExpansion times its size, or to MaxFileBytes if
-// that is more. Photographs hardly compress at all.
+// that is more, and so may one image in it, or to eye.FreeMemory. Photographs
+// hardly compress at all.
 const MaxExpansion = 100
+
+var errExpansion = fmt.Errorf("too large: the archive unpacks to over %d times its size, which is the limit", MaxExpansion)
 
 type archiveFormat int
 
@@ -74,6 +78,7 @@ func (m *section) open() (io.ReadCloser, int64, error) {
 type listing struct {
 	prefix  string // the archive's path and a slash
 	room    int64  // bytes that it may still unpack to
+	largest int64  // bytes that one image may unpack to
 	entries []entry
 }
 
@@ -83,7 +88,7 @@ func (s *Set) addArchive(ctx context.Context, name string, format archiveFormat,
 		return err
 	}
 	s.closers = append(s.closers, file.Close)
-	l := &listing{prefix: name + "/", room: max(MaxExpansion*size, MaxFileBytes)}
+	l := &listing{prefix: name + "/", room: max(MaxExpansion*size, MaxFileBytes), largest: max(MaxExpansion*size, eye.FreeMemory)}
 	switch format {
 	case zipArchive:
 		err = l.addZip(ctx, file, size)
@@ -113,7 +118,7 @@ func explainArchive(err error) error {
 // take counts a member's size against the limit on expansion.
 func (l *listing) take(size uint64) error {
 	if size > uint64(l.room) {
-		return fmt.Errorf("too large: the archive unpacks to over %d times its size, which is the limit", MaxExpansion)
+		return errExpansion
 	}
 	l.room -= int64(size)
 	return nil
@@ -143,6 +148,9 @@ func (l *listing) addZip(ctx context.Context, file *os.File, size int64) error {
 			return headOf(r)
 		}
 		if name, ok := memberPath(f.Name); ok && f.Mode().IsRegular() && eye.LooksLikeImage(name, head) {
+			if f.UncompressedSize64 > uint64(l.largest) {
+				return errExpansion
+			}
 			l.entries = append(l.entries, entry{name: l.prefix + name, member: zipMember{f}})
 		}
 	}
@@ -184,6 +192,9 @@ func (l *listing) addTar(ctx context.Context, r io.Reader, keep keeper) error {
 			continue
 		}
 		if head := headOf(archive); eye.LooksLikeImage(name, func() []byte { return head }) {
+			if h.Size > l.largest {
+				return errExpansion
+			}
 			kept, err := keep(head, archive, h.Size)
 			if err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"image"
 	"os"
@@ -150,7 +151,11 @@ func TestLinksAreFollowedButNotInCircles(t *testing.T) {
 func TestOpenSaysWhatIsWrong(t *testing.T) {
 	one := file{"1.pgm", dot(1)}
 	zipped, packed := zipOf(t, one), gzipOf(t, tarOf(t, one))
-	var bomb bytes.Buffer
+	var bomb, large, largeZip bytes.Buffer
+	must(t, tar.NewWriter(&large).WriteHeader(&tar.Header{Name: "1.png", Size: 1 << 29}))
+	zipper := zip.NewWriter(&largeZip)
+	_, err := zipper.CreateRaw(&zip.FileHeader{Name: "1.png", Method: zip.Deflate, UncompressedSize64: 1 << 29})
+	must(t, errors.Join(err, zipper.Close()))
 	must(t, tar.NewWriter(&bomb).WriteHeader(&tar.Header{Name: "1.png", Size: 1 << 32}))
 	for _, c := range [][2]string{
 		{"missing.jpg", "missing.jpg: "},
@@ -160,6 +165,8 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 		{saved(t, tarOf(t, one)[:515]), "cut short"},
 		{saved(t, gzipOf(t, bytes.Repeat([]byte("text"), 500))), "not a whole tar"},
 		{saved(t, gzipOf(t, bomb.Bytes())), "over 100 times its size"},
+		{saved(t, gzipOf(t, append(large.Bytes(), make([]byte, 512)...))), "over 100 times its size"},
+		{saved(t, largeZip.Bytes()), "over 100 times its size"},
 		{"-", "not a stream"},
 	} {
 		if _, err := Open(t.Context(), c[:1], nil); err == nil || !strings.Contains(err.Error(), c[1]) {
@@ -235,5 +242,20 @@ func FuzzArchive(f *testing.F) {
 			}
 		}
 		must(t, s.Close())
+	})
+}
+
+func FuzzShard(f *testing.F) {
+	f.Add("2147483647/2147483647", uint8(200))
+	f.Fuzz(func(t *testing.T, text string, images uint8) {
+		shard, err := ParseShard(text)
+		if err != nil {
+			return
+		}
+		s := &Set{entries: make([]entry, images)}
+		must(t, s.Keep(shard))
+		if least := int(images) / shard.Count; s.Len() != least && s.Len() != least+1 {
+			t.Errorf("shard %s of %d images has %d", text, images, s.Len())
+		}
 	})
 }

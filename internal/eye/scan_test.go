@@ -81,3 +81,15 @@ func FuzzParsePatch(f *testing.F) {
 		}
 	})
 }
+
+func FuzzParseSizeAndChannels(f *testing.F) {
+	f.Add("200×50", "rg")
+	f.Fuzz(func(t *testing.T, size, channels string) {
+		if width, height, err := ParseSize(size); err == nil && min(width, height) < 1 {
+			t.Errorf("%q is %d by %d", size, width, height)
+		}
+		if c, err := ParseChannels(channels); err == nil && !strings.EqualFold(c.String(), channels) {
+			t.Errorf("%q is %v", channels, c)
+		}
+	})
+}
