@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"maps"
+	"runtime"
 	"strconv"
 
 	"github.com/kenyon/kenyon/internal/circuit"
@@ -52,11 +53,7 @@ func Model(ctx context.Context, from *modelfile.Model, q Request) (*modelfile.Mo
 	record := map[string]string{}
 	maps.Copy(record, from.Training)
 	record["derived-from"] = from.Fingerprint()
-	input := modelfile.Input{
-		Width: cmp.Or(q.Input.Width, from.Input.Width), Height: cmp.Or(q.Input.Height, from.Input.Height),
-		Channels: cmp.Or(q.Input.Channels, from.Input.Channels),
-	}
-	channels, err := eye.ParseChannels(input.Channels)
+	input, channels, err := q.input(from)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +66,7 @@ func Model(ctx context.Context, from *modelfile.Model, q Request) (*modelfile.Mo
 		record["wiring-seed"] = strconv.FormatUint(seed, 10)
 	}
 	if len(q.Calibrate) > 0 {
-		options := dataset.Options{Threads: q.Threads}
+		options := dataset.Options{Threads: min(q.Threads, runtime.NumCPU())}
 		sample, err := readSample(ctx, q.Calibrate, input, channels, options)
 		if err != nil {
 			return nil, err
@@ -86,6 +83,17 @@ func Model(ctx context.Context, from *modelfile.Model, q Request) (*modelfile.Mo
 	m := modelfile.New(from.Name, derived)
 	m.Input, m.Training = input, record
 	return m, nil
+}
+
+// input returns the new model's input, checked so that its file will open.
+func (q Request) input(from *modelfile.Model) (modelfile.Input, eye.Channels, error) {
+	input := modelfile.Input{Width: cmp.Or(q.Input.Width, from.Input.Width), Height: cmp.Or(q.Input.Height, from.Input.Height)}
+	if err := input.CheckSize(q.Spiking || from.Arch.Spiking); err != nil {
+		return input, eye.Channels{}, fmt.Errorf("the size %w", err)
+	}
+	channels, err := eye.ParseChannels(cmp.Or(q.Input.Channels, from.Input.Channels))
+	input.Channels = channels.String()
+	return input, channels, err
 }
 
 func readSample(ctx context.Context, paths []string, input modelfile.Input, channels eye.Channels, options dataset.Options) (*circuit.Sample, error) {
