@@ -1,0 +1,69 @@
+package main
+
+// #include "kenyon.h"
+import "C"
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"image"
+	"unsafe"
+
+	"github.com/kenyon/kenyon"
+	"github.com/kenyon/kenyon/internal/eye"
+)
+
+var errNoData = errors.New("the image's data is NULL")
+
+func pathOf(in *C.kenyon_image) string { return C.GoString((*C.char)(in.data)) }
+
+// imageOf reads a file, or wraps the caller's pixels without copying them.
+func imageOf(in *C.kenyon_image) (image.Image, error) {
+	var depth int
+	switch in.format {
+	case C.KENYON_PATH:
+		return kenyon.ReadImage(pathOf(in))
+	case C.KENYON_GREY:
+		depth = 1
+	case C.KENYON_RGB, C.KENYON_BGR:
+		depth = 3
+	case C.KENYON_RGBA:
+		depth = 4
+	default:
+		return nil, fmt.Errorf("the format %d is neither pixels nor a path", in.format)
+	}
+	width, height := int(in.width), int(in.height)
+	if err := eye.CheckSize(width, height); err != nil {
+		return nil, err
+	}
+	stride := cmp.Or(int(in.stride), depth*width)
+	switch {
+	case in.data == nil:
+		return nil, errNoData
+	case stride < depth*width:
+		return nil, fmt.Errorf("a stride of %d is less than a row's %d bytes", stride, depth*width)
+	}
+	pix, bounds := unsafe.Slice((*byte)(in.data), (height-1)*stride+depth*width), image.Rect(0, 0, width, height)
+	switch in.format {
+	case C.KENYON_GREY:
+		return &image.Gray{Pix: pix, Stride: stride, Rect: bounds}, nil
+	case C.KENYON_RGBA:
+		return &image.NRGBA{Pix: pix, Stride: stride, Rect: bounds}, nil
+	case C.KENYON_BGR:
+		return &eye.Packed{Pix: pix, Width: width, Height: height, Stride: stride, Order: [3]int{2, 1, 0}}, nil
+	}
+	return &eye.Packed{Pix: pix, Width: width, Height: height, Stride: stride, Order: [3]int{0, 1, 2}}, nil
+}
+
+// planesOf wraps the caller's planes, which must have the size in o.
+func planesOf(in *C.kenyon_image, o kenyon.Options) (green, blue []float32, err error) {
+	switch {
+	case int(in.width) != o.Width || int(in.height) != o.Height:
+		return nil, nil, fmt.Errorf("the planes are %dx%d, and the model's size is %dx%d", in.width, in.height, o.Width, o.Height)
+	case in.data == nil:
+		return nil, nil, errNoData
+	}
+	both := unsafe.Slice((*float32)(in.data), 2*o.Width*o.Height)
+	return both[:len(both)/2], both[len(both)/2:], nil
+}

@@ -1,0 +1,254 @@
+/* Kenyon for C and C++: images in, the sparse codes of an insect's Kenyon cells out.
+ *
+ *     go build -buildmode=c-shared -o build/libkenyon.so ./cmd/libkenyon
+ *     cc -I cmd/libkenyon app.c -L build -lkenyon
+ *
+ * Errors.  A function returns NULL, or an error and no result.
+ * Memory.  Give every error, and everything that comes back through a last
+ *          argument of two stars, to kenyon_free, once and in any order. The
+ *          library keeps no pointer of yours after a call.
+ * Threads. Any function may be called from any thread. Calls on one stepper or
+ *          one walk take turns, and all others run at once.
+ * Fork.    The library's threads do not survive fork. In the child of a process
+ *          that had loaded it, every call fails with KENYON_FORKED. Never dlclose it.
+ * Text     is UTF-8, and ends with a zero byte.
+ *
+ * Later versions add functions, formats, error kinds and JSON fields. They do
+ * not change the structures.
+ */
+#ifndef KENYON_H
+#define KENYON_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef KENYON_API
+#define KENYON_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    KENYON_INVALID = 1,   /* an argument, or what a file holds, cannot be used */
+    KENYON_NOT_FOUND = 2, /* there is no such file or built-in model */
+    KENYON_SYSTEM = 3,    /* the operating system refused: permissions, a full disk */
+    KENYON_STOPPED = 4,   /* the caller set *stop */
+    KENYON_FORKED = 5
+};
+
+typedef struct {
+    int32_t kind;
+    const char *message; /* one line, which names the file or option and the cause */
+} kenyon_error;
+
+/* Releases a handle, a result or an error. NULL is allowed. */
+KENYON_API void kenyon_free(const void *object);
+
+/* Describes the library: {"builtins": ["forager-1", ...], "kernel_tier": "avx2"}. */
+KENYON_API kenyon_error *kenyon_about(const char **json);
+
+/* ---- Models ---- */
+
+/* A model's weights with encoding options. It keeps its working memory, so reuse it. */
+typedef struct kenyon_model kenyon_model;
+
+/* Opens a built-in model by name, a model file by path, or for NULL the default
+ * model. options is NULL or a JSON object such as {"scan": 25, "patch": "30%-80%"}.
+ * Its keys are width, height, channels, unit_range, adapt, silence, steps, scan,
+ * patch, decay, dwell, seed and threads, as in the Go library's Options. */
+KENYON_API kenyon_error *kenyon_open(const char *name_or_path, const char *options, kenyon_model **model);
+
+/* Gives what `kenyon model info --json` prints, and "options" with the defaults filled in. */
+KENYON_API kenyon_error *kenyon_model_info(kenyon_model *model, const char **json);
+
+/* ---- Encoding ---- */
+
+enum {
+    KENYON_GREY = 1,   /* a byte a pixel */
+    KENYON_RGB = 2,    /* three bytes a pixel */
+    KENYON_BGR = 3,    /* the same in OpenCV's order */
+    KENYON_RGBA = 4,   /* four, not premultiplied; transparency is laid over white */
+    KENYON_PLANES = 5, /* floats from 0 to 1 at the model's size: all of green, then all of blue */
+    KENYON_SPIKES = 6, /* planes of 0 and 1, as ready-made input spikes for kenyon_stepper_show */
+    KENYON_PATH = 7    /* the text of a path; the width, height and stride are unused */
+};
+
+typedef struct {
+    int32_t format;
+    int32_t width, height;
+    int32_t stride; /* bytes from one row of pixels to the next, or 0 for no gaps; planes have none */
+    const void *data;
+} kenyon_image;
+
+/* The activity of a population of cells, most of them silent. */
+typedef struct {
+    int32_t size;         /* cells in the population */
+    int32_t active;       /* the length of both arrays */
+    const int32_t *cells; /* in ascending order, from 0 */
+    const float *values;  /* spike counts, if the model spikes */
+} kenyon_code;
+
+typedef struct {
+    size_t count;
+    const kenyon_code *rows;
+} kenyon_codes;
+
+/* Encodes images in parallel, into `scans` rows for each, in order. scans is 1
+ * unless the model has the option "scan". A path may also be a folder or an
+ * archive, which stands for all its images.
+ *
+ * stop may be NULL. Otherwise the call ends soon after another thread, or a
+ * signal handler, makes *stop nonzero. */
+KENYON_API kenyon_error *kenyon_encode(kenyon_model *model, const kenyon_image *images, size_t count, int32_t scans,
+                                       const volatile int *stop, kenyon_codes **codes);
+
+/* Writes every cell's activity, row after row: count × size floats. */
+KENYON_API kenyon_error *kenyon_dense(const kenyon_codes *codes, float *activity);
+
+typedef struct {
+    size_t count;
+    const char *const *names;
+    const char *const *classes; /* each image's first subfolder below the path, or "" */
+} kenyon_listing;
+
+/* Names the images that a path stands for, in the order of kenyon_encode's rows. */
+KENYON_API kenyon_error *kenyon_list(const char *path, kenyon_listing **listing);
+
+/* ---- Looking inside ---- */
+
+typedef struct {
+    const char *name;
+    int32_t rank;     /* 3 for a map of channels × height × width, and 1 for a vector */
+    int32_t shape[3]; /* the first `rank` are used */
+    const float *values;
+} kenyon_stage;
+
+typedef struct {
+    int32_t x, y, width, height;
+    kenyon_code code; /* as accumulated so far */
+} kenyon_fixation;
+
+typedef struct {
+    int32_t step, cell;
+} kenyon_spike;
+
+typedef struct {
+    const char *stage;
+    int64_t neurons;
+    int64_t multiply_adds;        /* for one image in a conventional network */
+    int64_t spikes, synaptic_ops; /* 0 in a conventional network */
+} kenyon_cost;
+
+typedef struct {
+    kenyon_code code;
+    size_t stage_count, fixation_count, spike_count, cost_count;
+    /* From "input" to the Kenyon cells; in a scan, at the last fixation. A spiking
+     * stage holds the share of steps on which each neuron fired. */
+    const kenyon_stage *stages;
+    const kenyon_fixation *fixations;
+    const kenyon_spike *spikes; /* of the Kenyon cells */
+    const kenyon_cost *costs;
+} kenyon_inspection;
+
+/* Encodes one image, given as pixels or a file, and records every stage on the way. */
+KENYON_API kenyon_error *kenyon_inspect(kenyon_model *model, const kenyon_image *image, kenyon_inspection **inspection);
+
+/* ---- Stepping a spiking model ---- */
+
+/* A spiking network whose membrane potentials last from frame to frame. */
+typedef struct kenyon_stepper kenyon_stepper;
+
+/* Makes a network at rest, in darkness. The model must spike, and must not scan. */
+KENYON_API kenyon_error *kenyon_stepper_new(kenyon_model *model, kenyon_stepper **stepper);
+
+/* Sets what the following steps see, in any format. */
+KENYON_API kenyon_error *kenyon_stepper_show(kenyon_stepper *stepper, const kenyon_image *frame);
+
+/* Advances time by one step. Writes the Kenyon cells that fired, in ascending
+ * order, to `fired`, which must have room for all the model's cells. */
+KENYON_API kenyon_error *kenyon_stepper_step(kenyon_stepper *stepper, int32_t *fired, size_t *count);
+
+/* Shows pixels or a file for the model's "steps", and gives one row of spike counts. */
+KENYON_API kenyon_error *kenyon_stepper_encode(kenyon_stepper *stepper, const kenyon_image *frame, kenyon_codes **codes);
+
+/* Gives the stages' spikes in the last step and the costs since the last reset. The rest is empty. */
+KENYON_API kenyon_error *kenyon_stepper_inspect(kenyon_stepper *stepper, kenyon_inspection **inspection);
+
+/* Returns the network to rest and darkness. */
+KENYON_API kenyon_error *kenyon_stepper_reset(kenyon_stepper *stepper);
+
+/* ---- Memories ---- */
+
+/* Labels, rewards and places, learned from the codes of one model with one set of options. */
+typedef struct kenyon_memory kenyon_memory;
+
+KENYON_API kenyon_error *kenyon_memory_new(kenyon_model *model, kenyon_memory **memory);
+
+/* Reads a file of kenyon_memory_save or `kenyon learn`. */
+KENYON_API kenyon_error *kenyon_memory_load(const char *path, kenyon_memory **memory);
+
+/* Replaces the file all at once: a crash or a full disk leaves the previous one whole. */
+KENYON_API kenyon_error *kenyon_memory_save(kenyon_memory *memory, const char *path);
+
+/* Gives the "model", "fingerprint", "cells" and "options" of the memory's codes, and
+ * how much it has learned: "labels" (the examples of each), "trials" and "places". */
+KENYON_API kenyon_error *kenyon_memory_info(kenyon_memory *memory, const char **json);
+
+/* Opens the memory's own model, with its options. */
+KENYON_API kenyon_error *kenyon_memory_model(kenyon_memory *memory, kenyon_model **model);
+
+/* Refuses a model whose weights or options are not the memory's, naming both. */
+KENYON_API kenyon_error *kenyon_memory_check(kenyon_memory *memory, kenyon_model *model);
+
+/* The right to change a memory file, which `kenyon learn` respects. kenyon_free gives it up. */
+typedef struct kenyon_lock kenyon_lock;
+
+/* Waits for the lock of the file at path, which need not exist. Hold it from
+ * before loading until after saving. stop is as for kenyon_encode. */
+KENYON_API kenyon_error *kenyon_memory_lock(const char *path, const volatile int *stop, kenyon_lock **lock);
+
+KENYON_API kenyon_error *kenyon_learn_label(kenyon_memory *memory, const kenyon_code *code, const char *label);
+KENYON_API kenyon_error *kenyon_forget_label(kenyon_memory *memory, const char *label);
+
+/* One conditioning trial. A negative amount is a punishment. */
+KENYON_API kenyon_error *kenyon_learn_reward(kenyon_memory *memory, const kenyon_code *code, double amount);
+
+/* Stores the next place of the route. */
+KENYON_API kenyon_error *kenyon_learn_place(kenyon_memory *memory, const kenyon_code *code, const char *name);
+
+typedef struct {
+    const char *label;
+    double score;
+} kenyon_score;
+
+typedef struct {
+    int64_t index; /* in the order of learning, from 0 */
+    const char *name;
+    double score;
+} kenyon_place;
+
+/* What a code calls to mind. The fields for what the memory never learned are 0. */
+typedef struct {
+    double familiarity; /* the cosine with the nearest label's mean code */
+    double valence;     /* the reward to be expected */
+    size_t score_count, place_count;
+    const kenyon_score *scores; /* best first */
+    const kenyon_place *places; /* best first */
+} kenyon_answer;
+
+/* Answers a code, with at most `top` labels and `top` places. */
+KENYON_API kenyon_error *kenyon_recall(kenyon_memory *memory, const kenyon_code *code, int32_t top, kenyon_answer **answer);
+
+/* Recall that matches the last few frames together, at half to twice the learned speed. */
+typedef struct kenyon_walk kenyon_walk;
+
+KENYON_API kenyon_error *kenyon_walk_new(kenyon_memory *memory, int32_t frames, kenyon_walk **walk);
+KENYON_API kenyon_error *kenyon_walk_recall(kenyon_walk *walk, const kenyon_code *code, int32_t top, kenyon_answer **answer);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,69 @@
+// Checks, from C++, what only a caller of the header can reach. python/tests covers the rest.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cassert>
+#include <cstring>
+#include <memory>
+#include <vector>
+
+#include "kenyon.h"
+
+template <typename T> using owned = std::unique_ptr<T, decltype(&kenyon_free)>;
+
+static bool fails(kenyon_error *raw, int kind, const char *words) {
+    owned<kenyon_error> error(raw, kenyon_free);
+    return error && error->kind == kind && std::strstr(error->message, words);
+}
+
+static std::vector<float> dense(kenyon_model *model, kenyon_image image) {
+    kenyon_codes *raw;
+    assert(!kenyon_encode(model, &image, 1, 1, nullptr, &raw));
+    owned<kenyon_codes> codes(raw, kenyon_free);
+    assert(codes->count == 1 && codes->rows[0].active > 0);
+    std::vector<float> activity(codes->rows[0].size, -1);
+    assert(!kenyon_dense(codes.get(), activity.data()));
+    return activity;
+}
+
+int main() {
+    const int width = 21, height = 13, stride = 70;
+    std::vector<uint8_t> rgb(3 * width * height), bgr(stride * height);
+    for (int i = 0; i < 3 * width * height; i++) {
+        bgr[i / 3 / width * stride + i / 3 % width * 3 + 2 - i % 3] = rgb[i] = i * i / 7;
+    }
+    const kenyon_image image = {KENYON_RGB, width, height, 0, rgb.data()};
+
+    kenyon_model *model;
+    assert(fails(kenyon_open("nothing", nullptr, &model), KENYON_NOT_FOUND, "nothing"));
+    assert(fails(kenyon_open(nullptr, R"({"sacn": 2})", &model), KENYON_INVALID, "sacn"));
+    assert(!kenyon_open(nullptr, R"({"width": 16, "height": 16})", &model));
+    assert(dense(model, image) == dense(model, {KENYON_BGR, width, height, stride, bgr.data()}));
+    assert(dense(model, image) != dense(model, {KENYON_RGB, width, height, stride, bgr.data()}));
+
+    kenyon_codes *codes = nullptr;
+    auto refuses = [&](kenyon_image bad, const char *words) {
+        return fails(kenyon_encode(model, &bad, 1, 1, nullptr, &codes), KENYON_INVALID, words);
+    };
+    assert(refuses({KENYON_RGB, width, height, width, rgb.data()}, "stride"));
+    assert(refuses({KENYON_RGB, width, height, 0, nullptr}, "NULL"));
+    assert(refuses({KENYON_RGB, -1, height, 0, rgb.data()}, "no pixels"));
+    assert(refuses({0, width, height, 0, rgb.data()}, "format"));
+
+    const int stop = 1;
+    std::vector<kenyon_image> many(1000000, image);
+    assert(fails(kenyon_encode(model, many.data(), many.size(), 1, &stop, &codes), KENYON_STOPPED, "stopped"));
+    assert(!codes);
+
+    if (fork() == 0) {
+        alarm(60);
+        kenyon_free(model);
+        _exit(!fails(kenyon_encode(model, &image, 1, 1, nullptr, &codes), KENYON_FORKED, "forked"));
+    }
+    int status;
+    assert(wait(&status) > 0 && status == 0);
+
+    assert(fails(kenyon_stepper_reset(reinterpret_cast<kenyon_stepper *>(model)), KENYON_INVALID, "another type"));
+    kenyon_free(model);
+    assert(refuses(image, "freed"));
+}

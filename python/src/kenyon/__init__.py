@@ -1,0 +1,40 @@
+"""Insect vision: images in, the sparse codes of Kenyon cells out.
+
+    import kenyon
+
+    model = kenyon.open()
+    codes = model.encode(["daisy.jpg", "poppy.jpg"])  # float32, images × cells
+
+`open` gives a `Model`, which encodes, inspects and makes a `Stepper`. A `Memory` learns from codes, and
+`kenyon.sklearn` has a transformer for pipelines.
+
+The engine's errors arrive as ValueError, FileNotFoundError or OSError. Every call releases the GIL.
+"""
+
+from ._images import Images, Listing, list_images
+from ._inspection import Cost, Fixation, Inspection
+from ._library import ForkError, builtins, kernel_tier
+from ._memory import Answer, Memory, Place, Walk
+from ._model import Model, open
+from ._stepper import Stepper
+
+__version__ = "1.0.0"
+
+__all__ = [
+    "Answer",
+    "Cost",
+    "Fixation",
+    "ForkError",
+    "Images",
+    "Inspection",
+    "Listing",
+    "Memory",
+    "Model",
+    "Place",
+    "Stepper",
+    "Walk",
+    "builtins",
+    "kernel_tier",
+    "list_images",
+    "open",
+]

@@ -1,0 +1,115 @@
+"""Describes paths, PIL images and arrays to the engine."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, Union
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _header as c
+from ._library import Owned, StrPath, to_text
+
+if TYPE_CHECKING:
+    import PIL.Image
+
+Images: TypeAlias = Union[StrPath, "PIL.Image.Image", NDArray[Any], Iterable["Images"]]
+"""A file, folder or archive; a PIL image; uint8 pixels, H×W×3 or N×H×W×3; or an iterable of these."""
+
+FORMATS = {1: c.GREY, 3: c.RGB, 4: c.RGBA}
+
+
+class Listing(NamedTuple):
+    names: list[str]
+    """Each image's path, or its archive's path and the path within it."""
+    classes: list[str]
+    """Each image's first subfolder, or "" if it is in none."""
+
+
+def list_images(path: StrPath) -> Listing:
+    """Names the images in a folder or an archive, in the order of the rows that `Model.encode` gives for it."""
+    found = Owned("list", to_text(path)).view(c.Listing)
+    return Listing(*([os.fsdecode(text) for text in texts[: found.count]] for texts in (found.names, found.classes)))
+
+
+class Batch:
+    """An array of kenyon_image, and the memory that it points to."""
+
+    def __init__(self, parts: Iterable[tuple[int, NDArray[Any]]]) -> None:
+        """Takes formats, each with a stack of images in that format."""
+        self._stacks = [(form, np.ascontiguousarray(stack)) for form, stack in parts]
+        self.records = np.zeros(sum(len(stack) for _, stack in self._stacks), c.IMAGE)
+        first = 0
+        for form, stack in self._stacks:
+            records, first = self.records[first : first + len(stack)], first + len(stack)
+            records["format"] = form
+            records["data"] = stack.ctypes.data + stack.strides[0] * np.arange(len(stack), dtype=np.uintp)
+            if form != c.PATH:
+                records["height"], records["width"] = (
+                    stack.shape[2:] if form in (c.PLANES, c.SPIKES) else stack.shape[1:3]
+                )
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def only(self) -> NDArray[Any]:
+        """Returns the record of a batch that must be one image."""
+        if len(self) != 1:
+            raise ValueError(f"expected one image, not {len(self)}")
+        return self.records
+
+    @classmethod
+    def of_images(cls, images: Images) -> "Batch":
+        return cls(_parts(images))
+
+    @classmethod
+    def of_planes(cls, planes: ArrayLike, form: int = c.PLANES) -> "Batch":
+        stack = np.asarray(planes, np.float32)
+        if stack.ndim not in (3, 4) or stack.shape[-3] != 2:
+            raise ValueError(f"planes have the shape 2×H×W or N×2×H×W, not {stack.shape}")
+        return cls([(form, stack[None] if stack.ndim == 3 else stack)])
+
+
+def _parts(images: Any) -> Iterator[tuple[int, NDArray[Any]]]:
+    pil = sys.modules.get("PIL.Image")
+    if isinstance(images, str | os.PathLike):
+        yield c.PATH, np.frombuffer(to_text(images) + b"\0", np.uint8)[None]
+    elif pil and isinstance(images, pil.Image):
+        yield _pixels(_pil_pixels(images))
+    elif hasattr(images, "__array__"):
+        array = np.asarray(images)
+        if array.dtype.kind in "OU":  # of paths or images, as scikit-learn and pandas hold them
+            yield from _parts(array.ravel().tolist())
+        else:
+            yield _pixels(array)
+    elif isinstance(images, Iterable) and not isinstance(images, bytes):
+        for image in images:
+            yield from _parts(image)
+    else:
+        raise TypeError(f"expected a path, a PIL image or a uint8 array, not {type(images).__name__}")
+
+
+def _pixels(array: NDArray[Any]) -> tuple[int, NDArray[Any]]:
+    if array.dtype != np.uint8:
+        raise TypeError(f"pixels must be uint8, not {array.dtype}; for green and blue from 0 to 1, see encode_planes")
+    stack = array[..., None] if array.ndim == 2 else array
+    stack = stack[None] if stack.ndim == 3 else stack
+    if stack.ndim != 4 or stack.shape[-1] not in FORMATS:
+        raise ValueError(
+            f"pixels have the shape H×W, H×W×C or N×H×W×C, with 1, 3 or 4 channels last, not {array.shape}"
+        )
+    return FORMATS[stack.shape[-1]], stack
+
+
+def _pil_pixels(image: "PIL.Image.Image") -> NDArray[Any]:
+    """Reads a PIL image as the engine reads a file: upright, and with its transparency and its 16-bit greys."""
+    from PIL import ImageOps
+
+    image = ImageOps.exif_transpose(image)
+    if image.mode == "F":
+        raise TypeError("a PIL image of floats (mode F) has no set range; convert it to mode L")
+    if image.mode.startswith("I"):
+        return (np.asarray(image).clip(0, 0xFFFF) >> 8).astype(np.uint8)
+    transparent = image.mode[-1] in "Aa" or "transparency" in image.info
+    return np.asarray(image.convert("RGBA" if transparent else "RGB"))

@@ -1,0 +1,71 @@
+"""What a look inside a model returns."""
+
+import ctypes
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _header as c
+from ._codes import to_vector
+
+
+@dataclass(frozen=True)
+class Cost:
+    """The work of one stage. Its firing rate is spikes / (neurons × steps)."""
+
+    neurons: int
+    multiply_adds: int
+    """What the stage's input synapses cost a conventional network for the same image."""
+    spikes: int
+    synaptic_ops: int
+
+
+@dataclass(frozen=True)
+class Fixation:
+    """One stop of a scan."""
+
+    box: tuple[int, int, int, int]
+    """Left, top, right and bottom, as PIL's crop takes them."""
+    code: NDArray[np.float32]
+    """As accumulated so far."""
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """How an image became its code."""
+
+    code: NDArray[np.float32]
+    stages: dict[str, NDArray[np.float32]]
+    """From "input" to the Kenyon cells, each C×H×W or a vector. In a scan they are of the last fixation.
+
+    A spiking stage holds the share of steps on which each neuron fired.
+    """
+    fixations: list[Fixation]
+    spikes: NDArray[np.int32]
+    """A row of (step, cell) for each spike of a Kenyon cell."""
+    costs: dict[str, Cost]
+
+
+def read_inspection(seen: c.Inspection) -> Inspection:
+    spikes = np.empty((seen.spike_count, 2), np.int32)
+    ctypes.memmove(spikes.ctypes.data, seen.spikes, spikes.nbytes)
+    fixations = [
+        Fixation((f.x, f.y, f.x + f.width, f.y + f.height), to_vector(f.code))
+        for f in seen.fixations[: seen.fixation_count]
+    ]
+    return Inspection(to_vector(seen.code), read_stages(seen), fixations, spikes, read_costs(seen))
+
+
+def read_stages(seen: c.Inspection) -> dict[str, NDArray[np.float32]]:
+    return {
+        stage.name.decode(): np.ctypeslib.as_array(stage.values, stage.shape[: stage.rank]).copy()
+        for stage in seen.stages[: seen.stage_count]
+    }
+
+
+def read_costs(seen: c.Inspection) -> dict[str, Cost]:
+    return {
+        cost.stage.decode(): Cost(cost.neurons, cost.multiply_adds, cost.spikes, cost.synaptic_ops)
+        for cost in seen.costs[: seen.cost_count]
+    }
