@@ -118,6 +118,7 @@ func printModel(w io.Writer, info kenyon.Info) error {
 // exporters write a model in the format of an extension.
 var exporters = map[string]func(*modelfile.Model, io.Writer) error{
 	modelfile.Extension: (*modelfile.Model).Export,
+	".onnx":             (*modelfile.Model).ExportONNX,
 }
 
 func newModelExportCommand() *cobra.Command {
@@ -128,7 +129,12 @@ func newModelExportCommand() *cobra.Command {
 		Long: `Export writes a model in the format that the extension of -o names.
 
 A .safetensors file opens in Kenyon with the same fingerprint. For paper-ann and
-paper-snn it also loads into the ApiaViz PyTorch classes, by their own key names.`,
+paper-snn it also loads into the ApiaViz PyTorch classes, by their own key names.
+
+An .onnx file, of paper-ann or forager, takes "image", N×2×H×W green and blue in
+[0, 1], and gives "code", N×cells.`,
+		Example: `  kenyon model export --model forager -o forager.onnx
+  kenyon model export --model paper-ann -o ann.safetensors`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			export, ok := exporters[strings.ToLower(filepath.Ext(output))]

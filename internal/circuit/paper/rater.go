@@ -97,7 +97,10 @@ func (c *contest) adapt(drives []float32) {
 
 func (c *contest) pick(cells []int32, drive []float32) []int32 {
 	for cell, d := range drive {
-		c.scores[cell] = d / (1 + 2*max(0, c.rates[cell]-c.sparsity))
+		c.scores[cell] = d / threshold(c.rates[cell], c.sparsity)
 	}
 	return c.picker.Pick(cells, c.scores, c.winners)
 }
+
+// threshold is θ, which handicaps a cell that is active more than its share.
+func threshold(rate, sparsity float32) float32 { return 1 + 2*max(0, rate-sparsity) }

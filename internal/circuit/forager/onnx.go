@@ -1,0 +1,93 @@
+package forager
+
+import "github.com/kenyon/kenyon/internal/format/onnx"
+
+// ONNX adds the network to a graph, from a batch of planes of any size to its codes.
+func (n *Network) ONNX(g *onnx.Graph, planes onnx.Value) onnx.Value {
+	x, colourfulness := retinaONNX(g, planes)
+	var squares []onnx.Value
+	for i := range Stages {
+		x = n.stageONNX(g, i, x)
+		squares = append(squares, g.Op("Mul", x, x))
+	}
+	var tracts []onnx.Value
+	for i := range Tracts {
+		tracts = append(tracts, n.tractONNX(g, i, squares))
+	}
+	drives := g.Sparse(g.Concat(1, tracts...), n.kenyon.Inputs, n.kenyon.Weights, n.spec.FanIn)
+	vivid := g.Op("Div", colourfulness, g.Op("Add", colourfulness, g.Scalar(HalfVivid)))
+	var parts []onnx.Value
+	for i, lobe := range Lobes(n.spec) {
+		t, drive := Tracts[i], g.Slice(drives, 1, lobe.FirstCell, lobe.FirstCell+lobe.Cells)
+		winners := g.KeepTop(g.Op("Relu", drive), drive, lobe.Winners)
+		parts = append(parts, g.Op("Mul", unitONNX(g, winners), lineONNX(g, t.VividGain-t.GreyGain, vivid, t.GreyGain)))
+	}
+	return unitONNX(g, g.Concat(1, parts...))
+}
+
+// retinaONNX is Retina.See. The colourfulness is a column.
+func retinaONNX(g *onnx.Graph, planes onnx.Value) (channels, colourfulness onnx.Value) {
+	const reach, side = SurroundReach, 2*SurroundReach + 1
+	light := g.Mean(planes, 1)
+	mean := g.Mean(light, 2, 3)
+	around := g.With("AveragePool", onnx.Attributes{"kernel_shape": []int{side, side}, "pads": []int{reach, reach, reach, reach}}, light)
+	ratio := func(gain float32, difference, level onnx.Value, shareOfMean float32) onnx.Value {
+		return g.Op("Div", g.Op("Mul", difference, g.Scalar(gain)), g.Op("Add", level, lineONNX(g, shareOfMean, mean, DarkLight)))
+	}
+	edge := g.Op("Sub", light, around)
+	contrast := ratio(3, edge, g.Op("Add", g.Op("Mul", g.Op("Abs", edge), g.Scalar(2)), around), 0.1)
+	opponency := ratio(1, g.Op("Sub", g.Slice(planes, 1, 0, 1), g.Slice(planes, 1, 1, 2)), light, 0.2)
+	brightness := ratio(2, g.Op("Sub", light, mean), light, 1)
+	deviation := g.Op("Sub", opponency, g.Mean(opponency, 2, 3))
+	return g.Concat(1, contrast, opponency, brightness), g.Op("Flatten", g.Mean(g.Op("Mul", deviation, deviation), 2, 3))
+}
+
+func (n *Network) stageONNX(g *onnx.Graph, i int, x onnx.Value) onnx.Value {
+	s, f := Stages[i], n.Filter(i)
+	taps, weights := s.Side*s.Side, make([]float32, len(f.Weights))
+	for at, w := range f.Weights {
+		tap, in, out := at/s.Out/s.In, at/s.Out%s.In, at%s.Out
+		weights[(out*s.In+in)*taps+tap] = w
+	}
+	border := s.Side / 2
+	geometry := onnx.Attributes{"strides": []int{s.Stride, s.Stride}, "pads": []int{border, border, border, border}}
+	return g.Op("Relu", g.With("Conv", geometry, x, g.Floats(weights, s.Out, s.In, s.Side, s.Side), g.Floats(f.Bias, s.Out)))
+}
+
+// tractONNX is Readout for one tract, given each stage's squared activity.
+func (n *Network) tractONNX(g *onnx.Graph, i int, squares []onnx.Value) onnx.Value {
+	t, synapses := Tracts[i], n.tracts[i]
+	var pooled []onnx.Value
+	for _, x := range squares {
+		down, across := windowsONNX(g, x, 2, t.Rows, t.SpreadY), windowsONNX(g, x, 3, t.Columns, t.SpreadX)
+		pooled = append(pooled, g.Op("MatMul", down, g.Op("MatMul", x, g.Op("Transpose", across))))
+	}
+	regionsLast := g.Op("Reshape", g.Op("Sqrt", g.Concat(1, pooled...)), g.Ints(-1, Features, int64(t.Regions())))
+	features := g.With("Transpose", onnx.Attributes{"perm": []int{0, 2, 1}}, regionsLast)
+	features = g.Op("Sub", features, g.Op("Mul", g.Mean(features, 1), g.Scalar(t.Surround)))
+	neurons := g.Op("MatMul", features, g.Floats(synapses.Weights, Features, t.Width))
+	return g.Op("Flatten", unitONNX(g, g.Op("Sub", neurons, g.Floats(synapses.Centre, t.Regions(), t.Width))))
+}
+
+// windowsONNX is Windows for one axis of x, whose length is known only at run time.
+func windowsONNX(g *onnx.Graph, x onnx.Value, axis, count int, spread float64) onnx.Value {
+	centres := make([]float32, count)
+	for i := range centres {
+		centres[i] = (float32(i) + 0.5) / float32(count)
+	}
+	size := g.With("Cast", onnx.Attributes{"to": onnx.Float}, g.Op("Gather", g.Op("Shape", x), g.Indices([]int32{int32(axis)})))
+	places := g.Op("Div", g.Op("Range", g.Scalar(0.5), size, g.Scalar(1)), size)
+	d := g.Op("Sub", places, g.Floats(centres, count, 1))
+	exponent := g.Op("Mul", g.Op("Mul", d, d), g.Scalar(float32(-0.5/(spread*spread))))
+	return g.Op("Softmax", g.Op("Max", exponent, g.Scalar(-30)))
+}
+
+// lineONNX returns slope·x + offset.
+func lineONNX(g *onnx.Graph, slope float32, x onnx.Value, offset float32) onnx.Value {
+	return g.Op("Add", g.Op("Mul", x, g.Scalar(slope)), g.Scalar(offset))
+}
+
+// unitONNX scales x to length 1 along its last axis.
+func unitONNX(g *onnx.Graph, x onnx.Value) onnx.Value {
+	return g.Op("Div", x, g.Op("Max", g.With("ReduceL2", onnx.Attributes{"axes": []int{-1}}, x), g.Scalar(LeastLength)))
+}
