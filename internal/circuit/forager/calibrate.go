@@ -67,10 +67,3 @@ func (n *Network) Centred(ctx context.Context, sample *circuit.Sample, threads i
 	}
 	return assemble(n.spec, n.trunk, tracts, n.kenyon), nil
 }
-
-// FitImages is the smallest sample that the tracts' weights are fitted to.
-const FitImages = 1000
-
-func (n *Network) fitted(ctx context.Context, sample *circuit.Sample, threads int) (circuit.Network, error) {
-	return n.Centred(ctx, sample, threads)
-}

@@ -56,6 +56,9 @@ type Tract struct {
 	// shares of the map's height and width.
 	SpreadY, SpreadX float64
 	Width            int
+	// Whitening is how far training evens out the variances of the directions that
+	// the neurons read, from 0 to 1.
+	Whitening float64
 	// Surround is how much of the mean over the regions each region gives up.
 	Surround float32
 	// Share is the tract's part of the Kenyon cells.
@@ -67,9 +70,9 @@ type Tract struct {
 
 // Tracts are in the order of circuit.Tracts: what is there, at what height, and where.
 var Tracts = [3]Tract{
-	{Name: "asot", Rows: 1, Columns: 1, SpreadY: 0.25, SpreadX: 0.25, Width: 384, Share: 0.25, GreyGain: 0.5, VividGain: 2},
-	{Name: "aiot", Rows: 8, Columns: 1, SpreadY: 0.0625, SpreadX: 0.3, Width: 192, Surround: 0.9, Share: 0.5, GreyGain: 1, VividGain: 1},
-	{Name: "lot", Rows: 8, Columns: 6, SpreadY: 0.0625, SpreadX: 0.1, Width: 32, Surround: 0.9, Share: 0.25, GreyGain: 0.65, VividGain: 0.65},
+	{Name: "asot", Rows: 1, Columns: 1, SpreadY: 0.25, SpreadX: 0.25, Width: 512, Whitening: 0.25, Share: 0.25, GreyGain: 0.5, VividGain: 2},
+	{Name: "aiot", Rows: 8, Columns: 1, SpreadY: 0.0625, SpreadX: 0.3, Width: 192, Whitening: 0.5, Surround: 0.9, Share: 0.5, GreyGain: 1, VividGain: 1},
+	{Name: "lot", Rows: 8, Columns: 6, SpreadY: 0.0625, SpreadX: 0.1, Width: 32, Whitening: 0.5, Surround: 0.9, Share: 0.25, GreyGain: 0.65, VividGain: 0.65},
 }
 
 // HalfVivid is the colourfulness at which a tract's gain is halfway between its two ends.

@@ -118,7 +118,7 @@ func (v *Viewer) look(planes []float32, f frame) {
 // neighbours returns the pixels either side of a position, and how far it is between their centres.
 func neighbours(at float64, size int) (before, after int, fraction float32) {
 	at = math.Abs(at)
-	at = math.Abs(float64(size) - math.Abs(float64(size)-at)) + 0.5
+	at = math.Abs(float64(size)-math.Abs(float64(size)-at)) + 0.5
 	whole := int(at)
 	return min(max(whole-1, 0), size-1), min(whole, size-1), float32(at - float64(whole))
 }
