@@ -11,6 +11,8 @@ type Lesson struct {
 	// Centred says that the network will be centred on a Sample in the end, so
 	// it may be trained as if it were.
 	Centred bool
+	// Untrained says that the network has its first, random weights.
+	Untrained bool
 }
 
 // Batch is two views of each of N images: Views[i] pairs with Views[N+i].

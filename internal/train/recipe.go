@@ -66,8 +66,8 @@ var defaultRecipes = map[string]Recipe{
 		Centre: 2048, Views: shortViews.sized(32, 32),
 	},
 	"paper-snn": {
-		Epochs: 1, Batch: 32, Rate: 2e-2, Warmup: 0.05, WeightDecay: 1e-4, Clip: 1, Temperature: 0.15,
-		Steps: 10, Centre: 512, Views: shortViews.sized(16, 16),
+		Epochs: 1, Batch: 16, Rate: 4e-3, Warmup: 0.05, WeightDecay: 1e-4, Clip: 1, Temperature: 0.15,
+		Steps: 10, Centre: 512, Views: shortViews.sized(24, 24),
 	},
 }
 

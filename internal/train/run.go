@@ -42,7 +42,7 @@ func (r *run) prepare(earlier *checkpoint) (err error) {
 	views := r.recipe.Views
 	r.learner, err = r.start.Arch.Learn(r.start.Network, circuit.Lesson{
 		Width: views.Width, Height: views.Height, Steps: r.recipe.Steps, Threads: r.Threads, Seed: eye.Seed(r.Seed, forLearner),
-		Centred: r.recipe.Centre > 0,
+		Centred: r.recipe.Centre > 0, Untrained: r.Init == "",
 	})
 	if err != nil {
 		return err

@@ -43,9 +43,21 @@ func newLearnerOf(d design, w *weights, lesson circuit.Lesson) (circuit.Learner,
 func (l *learner) Parameters() (values, gradient []float32) { return l.values, l.gradient }
 func (l *learner) State() []float32                         { return l.rates }
 
+// balanced says that the learned values hold balanced biases.
+func (l *learner) balanced() bool { return l.design.spiking && l.lesson.Centred }
+
+// current returns a copy of the weights as a model file would hold them.
+func (l *learner) current() *weights {
+	w := l.clone()
+	if l.balanced() {
+		w.rebalance(toPlain)
+	}
+	return w
+}
+
 // begin takes up the optimiser's changes, and makes room for a batch's codes.
 func (l *learner) begin(views, width int) {
-	l.wiring.update(l.weights)
+	l.wiring.update(l.current())
 	l.codes, l.dCodes = zeroed(l.codes, views*width), zeroed(l.dCodes, views*width)
 }
 
@@ -82,11 +94,14 @@ func (l *learner) sumGradients(ctx context.Context, views, minRun, threads int, 
 		kernel.AddScaled(l.partials[0].values, partial.values, 1)
 	}
 	l.partials[0].unfold(l.wiring.design, l.weights, l.gradient)
+	if l.balanced() {
+		l.balanceGradient(l.gradient)
+	}
 	return nil
 }
 
 func (l *learner) Network(ctx context.Context, sample *circuit.Sample) (circuit.Network, error) {
-	w := l.clone()
+	w := l.current()
 	if sample != nil {
 		if err := w.calibrate(ctx, sample, l.lesson.Threads); err != nil {
 			return nil, err

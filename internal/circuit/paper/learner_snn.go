@@ -44,6 +44,12 @@ func newSpikingLearner(l *learner) (*spikingLearner, error) {
 		return nil, fmt.Errorf("%d steps of %d×%d views need over %d MB: take fewer steps or smaller views",
 			steps, l.setup.Width, l.setup.Height, tapeBytes>>20)
 	}
+	switch {
+	case l.balanced() && l.lesson.Untrained:
+		l.wake()
+	case l.balanced():
+		l.rebalance(toBalanced)
+	}
 	return &spikingLearner{
 		learner: l, steppers: make([]*stepper, l.lesson.Threads), tapes: make([]*tape, min(tapes, l.lesson.Threads)),
 		present: func(p *photoreceptor, view []float32, step int) {
