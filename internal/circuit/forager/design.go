@@ -63,31 +63,22 @@ type Tract struct {
 	Surround float32
 	// Share is the tract's part of the Kenyon cells.
 	Share float64
-	// The winners of the tract are scaled to a length between GreyGain, for an
-	// image without colour, and VividGain.
-	GreyGain, VividGain float32
+	// Gain is the length of the tract's part of a code, before the whole is scaled to 1.
+	Gain float32
 }
 
 // Tracts are in the order of circuit.Tracts: what is there, at what height, and where.
 var Tracts = [3]Tract{
-	{Name: "asot", Rows: 1, Columns: 1, SpreadY: 0.25, SpreadX: 0.25, Width: 512, Whitening: 0.25, Share: 0.25, GreyGain: 0.5, VividGain: 2},
-	{Name: "aiot", Rows: 8, Columns: 1, SpreadY: 0.0625, SpreadX: 0.3, Width: 192, Whitening: 0.5, Surround: 0.9, Share: 0.5, GreyGain: 1, VividGain: 1},
-	{Name: "lot", Rows: 8, Columns: 6, SpreadY: 0.0625, SpreadX: 0.1, Width: 32, Whitening: 0.5, Surround: 0.9, Share: 0.25, GreyGain: 0.65, VividGain: 0.65},
+	{Name: "asot", Rows: 1, Columns: 1, SpreadY: 0.25, SpreadX: 0.25, Width: 512, Whitening: 0.25, Share: 0.3125, Gain: 0.9},
+	{Name: "aiot", Rows: 8, Columns: 1, SpreadY: 0.0625, SpreadX: 0.3, Width: 192, Whitening: 0.5, Surround: 0.9, Share: 0.4375, Gain: 1},
+	{Name: "lot", Rows: 8, Columns: 6, SpreadY: 0.0625, SpreadX: 0.1, Width: 32, Whitening: 0.5, Surround: 0.9, Share: 0.25, Gain: 0.65},
 }
-
-// HalfVivid is the colourfulness at which a tract's gain is halfway between its two ends.
-const HalfVivid = 0.015
 
 // Regions returns how many regions the tract has. They are numbered row by row.
 func (t Tract) Regions() int { return t.Rows * t.Columns }
 
 // Neurons returns how many projection neurons the tract has, region after region.
 func (t Tract) Neurons() int { return t.Regions() * t.Width }
-
-// Gain returns the length of the tract's part of a code, before the whole is scaled to 1.
-func (t Tract) Gain(colourfulness float32) float32 {
-	return lerp(t.GreyGain, t.VividGain, colourfulness/(colourfulness+HalfVivid))
-}
 
 // Windows returns count × size weights: Gaussians with evenly spaced centres
 // along one side of a map, each with a sum of 1.

@@ -4,7 +4,7 @@ import "github.com/kenyon/kenyon/internal/format/onnx"
 
 // ONNX adds the network to a graph, from a batch of planes of any size to its codes.
 func (n *Network) ONNX(g *onnx.Graph, planes onnx.Value) onnx.Value {
-	x, colourfulness := retinaONNX(g, planes)
+	x := retinaONNX(g, planes)
 	var squares []onnx.Value
 	for i := range Stages {
 		x = n.stageONNX(g, i, x)
@@ -15,31 +15,30 @@ func (n *Network) ONNX(g *onnx.Graph, planes onnx.Value) onnx.Value {
 		tracts = append(tracts, n.tractONNX(g, i, squares))
 	}
 	drives := g.Sparse(g.Concat(1, tracts...), n.kenyon.Inputs, n.kenyon.Weights, n.spec.FanIn)
-	vivid := g.Op("Div", colourfulness, g.Op("Add", colourfulness, g.Scalar(HalfVivid)))
 	var parts []onnx.Value
 	for i, lobe := range Lobes(n.spec) {
 		t, drive := Tracts[i], g.Slice(drives, 1, lobe.FirstCell, lobe.FirstCell+lobe.Cells)
 		winners := g.KeepTop(g.Op("Relu", drive), drive, lobe.Winners)
-		parts = append(parts, g.Op("Mul", unitONNX(g, winners), lineONNX(g, t.VividGain-t.GreyGain, vivid, t.GreyGain)))
+		parts = append(parts, g.Op("Mul", unitONNX(g, winners), g.Scalar(t.Gain)))
 	}
 	return unitONNX(g, g.Concat(1, parts...))
 }
 
-// retinaONNX is Retina.See. The colourfulness is a column.
-func retinaONNX(g *onnx.Graph, planes onnx.Value) (channels, colourfulness onnx.Value) {
+// retinaONNX is Retina.See.
+func retinaONNX(g *onnx.Graph, planes onnx.Value) onnx.Value {
 	const reach, side = SurroundReach, 2*SurroundReach + 1
 	light := g.Mean(planes, 1)
 	mean := g.Mean(light, 2, 3)
 	around := g.With("AveragePool", onnx.Attributes{"kernel_shape": []int{side, side}, "pads": []int{reach, reach, reach, reach}}, light)
 	ratio := func(gain float32, difference, level onnx.Value, shareOfMean float32) onnx.Value {
-		return g.Op("Div", g.Op("Mul", difference, g.Scalar(gain)), g.Op("Add", level, lineONNX(g, shareOfMean, mean, DarkLight)))
+		floor := g.Op("Add", g.Op("Mul", mean, g.Scalar(shareOfMean)), g.Scalar(DarkLight))
+		return g.Op("Div", g.Op("Mul", difference, g.Scalar(gain)), g.Op("Add", level, floor))
 	}
 	edge := g.Op("Sub", light, around)
 	contrast := ratio(3, edge, g.Op("Add", g.Op("Mul", g.Op("Abs", edge), g.Scalar(2)), around), 0.1)
 	opponency := ratio(1, g.Op("Sub", g.Slice(planes, 1, 0, 1), g.Slice(planes, 1, 1, 2)), light, 0.2)
 	brightness := ratio(2, g.Op("Sub", light, mean), light, 1)
-	deviation := g.Op("Sub", opponency, g.Mean(opponency, 2, 3))
-	return g.Concat(1, contrast, opponency, brightness), g.Op("Flatten", g.Mean(g.Op("Mul", deviation, deviation), 2, 3))
+	return g.Concat(1, contrast, opponency, brightness)
 }
 
 func (n *Network) stageONNX(g *onnx.Graph, i int, x onnx.Value) onnx.Value {
@@ -80,11 +79,6 @@ func windowsONNX(g *onnx.Graph, x onnx.Value, axis, count int, spread float64) o
 	d := g.Op("Sub", places, g.Floats(centres, count, 1))
 	exponent := g.Op("Mul", g.Op("Mul", d, d), g.Scalar(float32(-0.5/(spread*spread))))
 	return g.Op("Softmax", g.Op("Max", exponent, g.Scalar(-30)))
-}
-
-// lineONNX returns slope·x + offset.
-func lineONNX(g *onnx.Graph, slope float32, x onnx.Value, offset float32) onnx.Value {
-	return g.Op("Add", g.Op("Mul", x, g.Scalar(slope)), g.Scalar(offset))
 }
 
 // unitONNX scales x to length 1 along its last axis.

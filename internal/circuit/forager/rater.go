@@ -60,20 +60,20 @@ func (n *Network) newRater(setup circuit.Setup) *rater {
 
 func (r *rater) SetThreads(n int) { r.team.Resize(max(n, 1)) }
 
-// look runs the optic lobe and pools it. It returns the image's colourfulness.
-func (r *rater) look(planes []float32) float32 {
+// look runs the optic lobe and pools it.
+func (r *rater) look(planes []float32) {
 	r.team.Start()
 	defer r.team.Stop()
-	colourfulness := r.retina.See(r.maps[0], planes)
+	r.retina.See(r.maps[0], planes)
 	for i, phase := range r.phases {
 		r.team.Do(1+r.convs[i].Bands(), phase)
 	}
 	r.readout.Pool(len(Stages)-1, r.maps[len(Stages)])
-	return colourfulness
 }
 
 func (r *rater) Encode(planes []float32) code.Code {
-	colourfulness, spec := r.look(planes), r.network.spec
+	spec := r.network.spec
+	r.look(planes)
 	r.readout.Project()
 	r.network.kenyon.Drive(r.drive, r.readout.Neurons)
 	c := code.Code{Size: spec.Cells, Cells: make([]int32, 0, spec.Winners()), Values: make([]float32, 0, spec.Winners())}
@@ -84,7 +84,7 @@ func (r *rater) Encode(planes []float32) code.Code {
 				c.Cells, c.Values = append(c.Cells, int32(lobe.FirstCell)+cell), append(c.Values, drive[cell])
 			}
 		}
-		setLength(c.Values[before:], Tracts[i].Gain(colourfulness))
+		setLength(c.Values[before:], Tracts[i].Gain)
 	}
 	setLength(c.Values, 1)
 	return c

@@ -19,7 +19,7 @@ import (
 // These, pattern and patterned repeat testdata/reference.py.
 const width, height, pairs, temperature, every = 37, 29, 5, 0.2, 101
 
-var small = circuit.Spec{Arch: "forager", Cells: 400, FanIn: 7, Sparsity: 0.05}
+var small = circuit.Spec{Arch: "forager", Cells: 640, FanIn: 7, Sparsity: 0.05}
 
 func pattern(name string, n int) []float32 {
 	var first int64

@@ -46,12 +46,11 @@ func surround(at, size int) (from, to int) {
 	return max(at-SurroundReach, 0), min(at+SurroundReach+1, size)
 }
 
-// See writes the three channels into dst, and returns the image's colourfulness:
-// the variance of its opponency.
-func (r *Retina) See(dst layer.Map, planes []float32) (colourfulness float32) {
+// See writes the three channels into dst.
+func (r *Retina) See(dst layer.Map, planes []float32) {
 	w, n := r.width, len(r.light)
 	green, blue := planes[:n], planes[n:][:n]
-	var total, sum, squares float64
+	var total float64
 	for i := range r.light {
 		r.light[i] = (green[i] + blue[i]) / 2
 		total += float64(r.light[i])
@@ -60,22 +59,16 @@ func (r *Retina) See(dst layer.Map, planes []float32) (colourfulness float32) {
 	for y := range r.height {
 		perRow := r.sumColumns(y)
 		out, green, blue := dst.Row(y), green[y*w:][:w], blue[y*w:][:w]
-		var rowSum, rowSquares float32
 		for x, l := range r.light[y*w:][:w] {
 			c := (*[2*SurroundReach + 1]float32)(r.columns[x:])
 			s := (c[0] + c[1] + c[2] + (c[3] + c[4] + c[5]) + (c[6] + c[7] + c[8])) * (perRow * r.perColumn[x])
-			opponency := (green[x] - blue[x]) / (l + (0.2*mean + DarkLight))
 			*(*[RetinaChannels]float32)(out[RetinaChannels*x:]) = [...]float32{
 				3 * (l - s) / (2*magnitude(l-s) + s + (0.1*mean + DarkLight)),
-				opponency,
+				(green[x] - blue[x]) / (l + (0.2*mean + DarkLight)),
 				2 * (l - mean) / (l + (mean + DarkLight)),
 			}
-			rowSum, rowSquares = rowSum+opponency, rowSquares+opponency*opponency
 		}
-		sum, squares = sum+float64(rowSum), squares+float64(rowSquares)
 	}
-	sum /= float64(n)
-	return float32(max(squares/float64(n)-sum*sum, 0))
 }
 
 // sumColumns fills columns for row y, and returns 1 / the surround's height.

@@ -23,14 +23,13 @@ STAGES = [
     ("deep_lobula", 160, 400, 1, 1),
 ]
 HEADS = [("object_hidden", 400, 400, 1, 1), ("object", 400, 128, 1, 1), ("place", 400, 128, 1, 1)]
-# name, rows, columns, spread down, spread across, width, surround, share of cells, grey gain, vivid gain
+# name, rows, columns, spread down, spread across, width, surround, share of cells, gain
 TRACTS = [
-    ("asot", 1, 1, 0.25, 0.25, 384, 0.0, 0.25, 0.5, 2.0),
-    ("aiot", 8, 1, 0.0625, 0.3, 192, 0.9, 0.5, 1.0, 1.0),
-    ("lot", 8, 6, 0.0625, 0.1, 32, 0.9, 0.25, 0.65, 0.65),
+    ("asot", 1, 1, 0.25, 0.25, 512, 0.0, 0.3125, 0.9),
+    ("aiot", 8, 1, 0.0625, 0.3, 192, 0.9, 0.4375, 1.0),
+    ("lot", 8, 6, 0.0625, 0.1, 32, 0.9, 0.25, 0.65),
 ]
-HALF_VIVID = 0.015
-CELLS, FAN_IN, SPARSITY = 400, 7, 0.05
+CELLS, FAN_IN, SPARSITY = 640, 7, 0.05
 WIDTH, HEIGHT, PAIRS, TEMPERATURE = 37, 29, 5, 0.2
 EVERY = 101  # of a filter's gradient, one value in so many is recorded
 
@@ -72,7 +71,6 @@ def windows(count: int, size: int, spread: float) -> Tensor:
 
 def forward() -> dict[str, Tensor]:
     x = retina(pattern("image", 1, 2, HEIGHT, WIDTH))
-    colourfulness = x[0, 1].var(correction=0)
     out = {"retina": x[0]}
     for name, inputs, width, side, stride in STAGES:
         statistics = [(pattern(name + ".mean", width) - 0.5) / 4, pattern(name + ".variance", width) + 0.5]
@@ -82,7 +80,7 @@ def forward() -> dict[str, Tensor]:
     neurons, codes, first = [], [], 0
     inputs_at = pattern("kenyon.inputs", CELLS, FAN_IN)
     signs = (pattern("kenyon.weight", CELLS, FAN_IN) - 0.5) / 4
-    for name, rows, columns, down, across, width, surround, share, grey, vivid in TRACTS:
+    for name, rows, columns, down, across, width, surround, share, gain in TRACTS:
         squares = [windows(rows, m.shape[1], down) @ m**2 @ windows(columns, m.shape[2], across).T for m in maps]
         features = torch.cat(squares).flatten(1).T.sqrt()
         features = features - surround * features.mean(0)
@@ -92,7 +90,6 @@ def forward() -> dict[str, Tensor]:
         cells = slice(first, first := first + round(share * CELLS))
         drive = (neurons[-1][(inputs_at[cells] * len(neurons[-1])).long()] * signs[cells]).sum(1)
         top = drive.topk(round(SPARSITY * len(drive)))
-        gain = grey + (vivid - grey) * colourfulness / (colourfulness + HALF_VIVID)
         codes.append(torch.zeros_like(drive).scatter(0, top.indices, gain * F.normalize(top.values, dim=0)))
     return out | {"vpn": torch.cat(neurons), "code": F.normalize(torch.cat(codes), dim=0)}
 
