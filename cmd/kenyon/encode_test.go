@@ -233,11 +233,21 @@ func TestEncodeAnswersEachFrameBeforeTheNextArrives(t *testing.T) {
 }
 
 func TestEncodeTakesAStreamFromFFmpeg(t *testing.T) {
-	args := strings.Fields("-v error -f lavfi -i testsrc=size=64x48:rate=5:duration=1 -f image2pipe -c:v ppm -")
-	frames, err := exec.CommandContext(t.Context(), testkit.Program(t, "ffmpeg"), args...).Output()
-	got := execute(t.Context(), strings.NewReader(string(frames)), encodeSmall(annFixture, "-")...)
-	if err != nil || got.status != 0 || len(parseEncoded(t, got.stdout)) != 5 {
-		t.Errorf("got %+v, %v", got, err)
+	// One video goes both to the pipe and to a folder of stills.
+	args := strings.Fields("-v error -f lavfi -i testsrc=size=320x240:rate=5:duration=1 -f image2pipe -c:v ppm - %d.png")
+	ffmpeg := exec.CommandContext(t.Context(), testkit.Program(t, "ffmpeg"), args...)
+	ffmpeg.Dir, ffmpeg.Stderr = t.TempDir(), t.Output()
+	pipe, err := ffmpeg.StdoutPipe()
+	if err != nil || ffmpeg.Start() != nil {
+		t.Fatal("ffmpeg did not start", err)
+	}
+	got := execute(t.Context(), pipe, encodeSmall(annFixture, "-")...)
+	if got.status != 0 || ffmpeg.Wait() != nil {
+		t.Fatalf("got %+v, and ffmpeg %v", got, ffmpeg.ProcessState)
+	}
+	frames, stills := parseEncoded(t, got.stdout), parseEncoded(t, succeed(t, encodeSmall(annFixture, ffmpeg.Dir)...))
+	if len(frames) != 5 || !slices.EqualFunc(frames, stills, func(a, b encodedRow) bool { return reflect.DeepEqual(a.Code, b.Code) }) {
+		t.Errorf("the frames gave %v, and the stills %v", frames, stills)
 	}
 }
 
