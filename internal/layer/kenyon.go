@@ -25,6 +25,10 @@ func DrawInputs(inputs []int32, first, count int, rng *rand.Rand) {
 
 // Drive computes each cell's weighted sum of its inputs.
 func (p Projection) Drive(drive, neurons []float32) {
+	if p.FanIn == usualFanIn {
+		p.driveUsual(drive, neurons)
+		return
+	}
 	for cell := range drive {
 		var sum float32
 		weights := p.Weights[cell*p.FanIn:][:p.FanIn]
@@ -32,6 +36,18 @@ func (p Projection) Drive(drive, neurons []float32) {
 			sum += weights[k] * neurons[input]
 		}
 		drive[cell] = sum
+	}
+}
+
+// usualFanIn is forager's, whose cells are many enough for an unrolled sum to pay.
+const usualFanIn = 7
+
+func (p Projection) driveUsual(drive, x []float32) {
+	inputs, weights := p.Inputs, p.Weights
+	for cell := range drive {
+		i, w := (*[usualFanIn]int32)(inputs), (*[usualFanIn]float32)(weights)
+		drive[cell] = w[0]*x[i[0]] + w[1]*x[i[1]] + w[2]*x[i[2]] + w[3]*x[i[3]] + w[4]*x[i[4]] + w[5]*x[i[5]] + w[6]*x[i[6]]
+		inputs, weights = inputs[usualFanIn:], weights[usualFanIn:]
 	}
 }
 
