@@ -8,7 +8,7 @@ package models
 import "embed"
 
 // Default names the model that is used when none is asked for.
-const Default = "paper-ann"
+const Default = "forager"
 
 // Files holds the model files.
 //

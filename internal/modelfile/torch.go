@@ -10,7 +10,7 @@ import (
 
 // Export writes the model as a native file of the same fingerprint. It adds the
 // buffers that the authors' PyTorch classes have and Kenyon has no use for, so
-// that those classes load the paper's architectures strictly.
+// that an export of the paper's architectures has the keys of their checkpoints.
 func (m *Model) Export(w io.Writer) error {
 	spec, weights := m.Network.Spec(), m.Network.Weights()
 	all := maps.Clone(weights)

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import pickle
 import threading
 
 import numpy as np
@@ -73,6 +74,8 @@ def test_a_file_is_refused_with_its_cause(model, tmp_path):
     path, other = tmp_path / "bee.kmem", kenyon.open("paper-snn")
     with pytest.raises(FileNotFoundError):
         kenyon.Memory.load(path)
+    with pytest.raises(TypeError, match="save and load"):
+        pickle.dumps(kenyon.Memory(model))
     kenyon.Memory(model).save(path)
     with pytest.raises(ValueError, match=f"{model.fingerprint}.*{other.fingerprint}"):
         kenyon.Memory.load(path, other)

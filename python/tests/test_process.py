@@ -27,7 +27,7 @@ def test_numpy_is_all_that_it_needs():
         import sys
         sys.modules.update(PIL=None, scipy=None, sklearn=None)
         import kenyon, numpy as np
-        memory, image = kenyon.Memory(kenyon.open(size=16)), np.arange(768, dtype=int).astype(np.uint8).reshape(16, 16, 3)
+        memory, image = kenyon.Memory(kenyon.open(size=16)), np.arange(768).astype(np.uint8).reshape(16, 16, 3)
         memory.learn_labels(image, "ramp")
         print(memory.recall([image, image])[1].label)
     """

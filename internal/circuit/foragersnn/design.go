@@ -5,8 +5,8 @@ package foragersnn
 const (
 	// A channel's ceiling lies this many deviations above its mean. Lower ones
 	// clip more activity, and higher ones resolve it less finely.
-	earlyHeadroom float32 = 3   // the lamina and the medulla
-	lateHeadroom  float32 = 3.5 // the other stages
+	headroom float32 = 3.5
+	somaInit float32 = 1
 	// A projection neuron fires on every step at this many times the root mean
 	// square of its region's.
 	tractHeadroom float32 = 3
@@ -33,9 +33,7 @@ const (
 	calm     float32 = 10
 )
 
-func headroom(stage int) float32 {
-	if stage < 2 {
-		return earlyHeadroom
-	}
-	return lateHeadroom
-}
+// disorder is, stage by stage, the width of the range of its neurons' thresholds,
+// whose middle is ½. The early stages have smooth fields of nearly equal currents,
+// which equal thresholds would all round the same way.
+var disorder = [stages]float32{1, 0.75, 0.5, 0, 0}

@@ -15,7 +15,6 @@ import (
 type lobe struct {
 	forager.Lobe
 	dendrite, soma []float32
-	restingSoma    []float32
 
 	// APL's level is in units of the spread of the dendrites. Were they normally
 	// distributed, the model's share of them would stand above restingLevel, with
@@ -28,7 +27,7 @@ func newLobe(l forager.Lobe, spec circuit.Spec, wiring layer.Projection) lobe {
 	z := math.Sqrt2 * math.Erfcinv(2*spec.Sparsity)
 	weights := wiring.Weights[l.FirstCell*wiring.FanIn:][:l.Cells*wiring.FanIn]
 	return lobe{
-		Lobe: l, dendrite: make([]float32, l.Cells), soma: make([]float32, l.Cells), restingSoma: staggered(l.FirstCell, l.Cells),
+		Lobe: l, dendrite: make([]float32, l.Cells), soma: make([]float32, l.Cells),
 		restingLevel: float32(z) + lift, typical: float32(math.Exp(-z*z/2) / math.Sqrt(2*math.Pi) / spec.Sparsity),
 		strength: kernel.Dot(weights, weights) / float32(l.Cells),
 	}
@@ -36,7 +35,9 @@ func newLobe(l forager.Lobe, spec circuit.Spec, wiring layer.Projection) lobe {
 
 func (l *lobe) rest() {
 	clear(l.dendrite)
-	copy(l.soma, l.restingSoma)
+	for cell := range l.soma {
+		l.soma[cell] = somaInit*stagger(0, 0, l.FirstCell+cell)
+	}
 	l.level = l.restingLevel
 }
 

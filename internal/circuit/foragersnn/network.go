@@ -57,7 +57,7 @@ func Derive(source *forager.Network) *Network {
 	for i := range all {
 		means, deviations := source.Spread(i)
 		for c, mean := range means {
-			all[i] = append(all[i], max(mean+headroom(i)*deviations[c], deviations[c], leastCeiling))
+			all[i] = append(all[i], max(mean+headroom*deviations[c], deviations[c], leastCeiling))
 		}
 	}
 	return assemble(source, all)

@@ -21,14 +21,13 @@ const (
 // retina is forager's, which is graded, behind photoreceptors that also take spikes.
 type retina struct {
 	*forager.Retina
-	shown         []float32 // planes
-	fresh         bool      // they have not been seen yet
-	photons       bool      // they are spikes
-	light         []float32 // planes, as the photoreceptors have them
-	averaged      float32   // steps in light
-	held          int       // steps since image changed
-	image, last   layer.Map
-	colourfulness float32
+	shown       []float32 // planes
+	fresh       bool      // they have not been seen yet
+	photons     bool      // they are spikes
+	light       []float32 // planes, as the photoreceptors have them
+	averaged    float32   // steps in light
+	held        int       // steps since image changed
+	image, last layer.Map
 }
 
 func newRetina(setup circuit.Setup) *retina {
@@ -76,7 +75,7 @@ func (r *retina) step() (changed bool, forget float32) {
 		return false, 0
 	}
 	r.image, r.last = r.last, r.image
-	r.colourfulness = r.See(r.image, r.light)
+	r.See(r.image, r.light)
 	a, b := r.image.Data, r.last.Data
 	energy := kernel.Dot(a, a) + kernel.Dot(b, b)
 	difference := max(energy-2*kernel.Dot(a, b), 0)

@@ -2,7 +2,6 @@ package foragersnn
 
 import (
 	"math"
-	"slices"
 
 	"github.com/kenyon/kenyon/internal/circuit/forager"
 	"github.com/kenyon/kenyon/internal/kernel"
@@ -34,30 +33,25 @@ type row struct {
 // scratch is one goroutine's working memory for a row.
 type scratch struct{ current, spikes []float32 }
 
-func newSheet(stage forager.Stage, filter layer.Filter, source *sheet, height, width int) *sheet {
+func newSheet(stage forager.Stage, filter layer.Filter, source *sheet, disorder float32, height, width int) *sheet {
 	s := &sheet{
 		Stage: stage, filter: filter, source: source, rows: make([]row, height),
 		potential: layer.NewStack(1, height, width, stage.Out, 0).Map, rate: layer.NewStack(1, height, width, stage.Out, 0).Map,
 	}
-	threshold := slices.Repeat([]float32{0.5}, s.rate.Pitch)
 	for y := range s.rows {
-		if source == nil {
-			threshold = staggered(y*s.rate.Pitch, s.rate.Pitch)
+		s.rows[y] = row{threshold: kernel.Floats(s.rate.Pitch), fired: make([]int32, 0, s.rate.Pitch), before: make([]int32, width+1)}
+		for i := range s.rows[y].threshold {
+			s.rows[y].threshold[i] = 0.5 + disorder*(stagger(y, i/stage.Out, i%stage.Out)-0.5)
 		}
-		s.rows[y] = row{threshold: threshold, fired: make([]int32, 0, s.rate.Pitch), before: make([]int32, width+1)}
 	}
 	return s
 }
 
-// staggered returns count terms of the sequence i·φ mod 1, from i = first on,
-// which fills the range from 0 to 1 evenly at any stride. Neurons that differ by
-// them round a common input in different ways, and the errors cancel.
-func staggered(first, count int) []float32 {
-	terms := kernel.Floats(count)
-	for i := range terms {
-		terms[i] = float32(uint32(first+i)*0x9e3779b9>>8) / (1 << 24)
-	}
-	return terms
+// stagger returns (y/ρ² + x/ρ + c/φ) mod 1, for the plastic and the golden ratio.
+// Any few neighbours cover the range from 0 to 1 evenly, so neurons that differ
+// by it round a common input in different ways, and their errors cancel.
+func stagger(y, x, c int) float32 {
+	return float32((uint32(y)*0x91e10da5+uint32(x)*0xc13fa9a9+uint32(c)*0x9e3779b9)>>8) / (1 << 24)
 }
 
 func (s *sheet) rest() {

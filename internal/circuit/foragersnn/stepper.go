@@ -58,7 +58,7 @@ func (n *Network) newStepper(setup circuit.Setup) *stepper {
 	h, w := setup.Height, setup.Width
 	for i, stage := range forager.Stages {
 		h, w = stage.Shrink(h), stage.Shrink(w)
-		source = newSheet(stage, n.filters[i], source, h, w)
+		source = newSheet(stage, n.filters[i], source, disorder[i], h, w)
 		s.sheets[i], s.neurons[i].Worth = source, n.ceilings[i]
 		s.phases[i] = func(part, worker int) { s.advance(i, part, &s.scratch[worker]) }
 	}
@@ -132,7 +132,7 @@ func (s *stepper) stepMushroomBody() {
 func (s *stepper) rates() (rates [len(forager.Tracts)]float32) {
 	var squares float64
 	for i, t := range forager.Tracts {
-		rates[i] = t.Gain(s.colourfulness)
+		rates[i] = t.Gain
 		squares += float64(rates[i] * rates[i])
 	}
 	ready := math.Pow(float64(min(s.window.steps/settled, 1)), float64(patience))

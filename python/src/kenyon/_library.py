@@ -7,11 +7,10 @@ import operator
 import os
 import sys
 import threading
-import weakref
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NoReturn, TypeAlias, TypeVar
 
 from . import _header as c
 
@@ -56,9 +55,18 @@ class Owned:
 
     def __init__(self, name: str, *arguments: object) -> None:
         self._as_parameter_ = ctypes.c_void_p()
-        self.free = weakref.finalize(self, library().kenyon_free, self._as_parameter_)
-        self.free.atexit = False  # other threads, and other exit handlers, may still use it
+        self._library = library()  # which __del__ could not look up while Python exits
         call(name, *arguments, ctypes.byref(self._as_parameter_))
+
+    def free(self) -> None:
+        address, self._as_parameter_.value = self._as_parameter_.value, None
+        if address:
+            self._library.kenyon_free(address)
+
+    __del__ = free
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("of kenyon's objects only a Model can be pickled or copied; a Memory has save and load")
 
     def view(self, structure: type[S]) -> S:
         """Returns the result in place. The view keeps it alive."""
