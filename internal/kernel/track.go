@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // Tracker is a leaky integrate-and-fire cell whose firing rate follows its
 // current, and the trace that its spikes leave at a synapse:
 //
@@ -38,6 +40,31 @@ func (t *Tracker) Step(spikes, potential, rate, current, threshold []float32) {
 			spikes[p+c], potential[p+c], rate[p+c] = spike, u-spike, r
 		}
 	}
+}
+
+var laneNumbers = [Panel]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
+
+// ListSpikes returns where spikes, which are 0 or 1, has a 1. It overwrites room,
+// which is as long as spikes. The spikes are of len(ends) pixels, and ends[p]
+// becomes the number listed up to the end of pixel p.
+func ListSpikes(room, ends []int32, spikes []float32) []int32 {
+	channels := len(spikes) / len(ends)
+	if pixelsOf(channels, spikes) != len(ends) || len(room) != len(spikes) {
+		panic("kernel: spikes do not fit the list")
+	}
+	if tier == avx512 {
+		listVector(&room[0], &ends[0], &laneNumbers[0], &spikes[0], len(ends), 4*channels)
+		return room[:ends[len(ends)-1]]
+	}
+	count := 0
+	for p := range ends {
+		for c, spike := range spikes[p*channels:][:channels] {
+			room[count] = int32(p*channels + c)
+			count += int(math.Float32bits(spike) >> 29) // 1 or 0, without a branch to mispredict
+		}
+		ends[p] = int32(count)
+	}
+	return room[:count]
 }
 
 // AddRows computes sums += Σ table[rows[i] + shift], where the table's rows are as

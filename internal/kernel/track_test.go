@@ -65,6 +65,30 @@ func TestTrackerFollowsItsCurrent(t *testing.T) {
 	}
 }
 
+func TestListSpikesIsItsDefinition(t *testing.T) {
+	for _, l := range append(tiers(), plain) {
+		for seed := range 40 {
+			a := newArena(seed)
+			c, n := a.shape()
+			spikes, share := make([]float32, n), float32(seed%5)/4
+			var got, want, wantEnds []int32
+			for i := range spikes {
+				if a.Float32() < share {
+					spikes[i], want = 1, append(want, int32(i))
+				}
+				if i%c == c-1 {
+					wantEnds = append(wantEnds, int32(len(want)))
+				}
+			}
+			room, ends := slices.Repeat([]int32{fence}, n+1), slices.Repeat([]int32{fence}, n/c+1)
+			with(l, func() { got = ListSpikes(room[:n], ends[:n/c], spikes) })
+			if !slices.Equal(got, want) || !slices.Equal(ends, append(wantEnds, fence)) || room[n] != fence {
+				t.Fatalf("%v, seed %d: listed %v with ends %v, want %v and %v", l, seed, got, ends, want, wantEnds)
+			}
+		}
+	}
+}
+
 func TestAddRowsTiers(t *testing.T) {
 	againstTwin(t, 0, func(a *arena) {
 		width, count, shift := Panel*(1+a.IntN(12)), 1+a.IntN(9), a.IntN(21)-10

@@ -374,6 +374,13 @@ func trackVector(spikes, potential, rate, current, threshold, worth *float32, pi
 }
 
 //go:noescape
+func listAVX512(fired, ends, lanes *int32, spikes *float32, pixels, bytes int)
+
+func listVector(fired, ends, lanes *int32, spikes *float32, pixels, bytes int) {
+	listAVX512(fired, ends, lanes, spikes, pixels, bytes)
+}
+
+//go:noescape
 func addRows16AVX2(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
 
 //go:noescape

@@ -192,6 +192,10 @@ func trackVector(spikes, potential, rate, current, threshold, worth *float32, pi
 	trackNEON(spikes, potential, rate, current, threshold, worth, pixels, bytes, keep, share, faint)
 }
 
+func listVector(fired, ends, lanes *int32, spikes *float32, pixels, bytes int) {
+	panic("kernel: no such routine on this processor")
+}
+
 //go:noescape
 func addRows16NEON(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
 

@@ -2628,6 +2628,41 @@ across2:
 	VZEROUPPER
 	RET
 
+// func listAVX512(fired, ends, lanes *int32, spikes *float32, pixels, bytes int)
+TEXT ·listAVX512(SB), NOSPLIT, $0-48
+	MOVQ fired+0(FP), AX
+	MOVQ ends+8(FP), BX
+	MOVQ spikes+24(FP), CX
+	MOVQ lanes+16(FP), DI
+	VMOVUPS (DI), Z0
+	MOVQ $16, SI
+	VPBROADCASTD SI, Z1
+	VPXORD Z2, Z2, Z2
+	MOVQ $0, DX
+	MOVQ pixels+32(FP), R8
+	MOVQ bytes+40(FP), R9
+repeat1:
+	MOVQ $0, R10
+across2:
+	VMOVUPS (CX)(R10*1), Z3
+	VCMPPS $30, Z2, Z3, K1
+	VPCOMPRESSD.Z Z0, K1, Z3
+	VMOVUPS Z3, (AX)(DX*4)
+	KMOVW K1, SI
+	POPCNTL SI, SI
+	LEAQ (DX)(SI*1), DX
+	VPADDD Z1, Z0, Z0
+	ADDQ $64, R10
+	CMPQ R10, R9
+	JLT across2
+	MOVL DX, (BX)
+	ADDQ $4, BX
+	LEAQ (CX)(R9*1), CX
+	DECQ R8
+	JNZ repeat1
+	VZEROUPPER
+	RET
+
 // func addRows16AVX512(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int)
 TEXT ·addRows16AVX512(SB), NOSPLIT, $0-48
 	MOVQ sums+0(FP), AX

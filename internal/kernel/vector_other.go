@@ -128,6 +128,10 @@ func trackVector(spikes, potential, rate, current, threshold, worth *float32, pi
 	panic("kernel: no such routine on this processor")
 }
 
+func listVector(fired, ends, lanes *int32, spikes *float32, pixels, bytes int) {
+	panic("kernel: no such routine on this processor")
+}
+
 func addRows16Vector(sums, table *float32, rows *int32, count, shiftBytes, rowBytes int) {
 	panic("kernel: no such routine on this processor")
 }

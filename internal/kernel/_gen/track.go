@@ -7,6 +7,8 @@ import "fmt"
 func init() {
 	routines = append(routines, routine{name: "track", body: track,
 		params: "spikes, potential, rate, current, threshold, worth *float32, pixels, bytes int, keep, share, faint float32"})
+	routines = append(routines, routine{name: "list", body: list, wide: true,
+		params: "fired, ends, lanes *int32, spikes *float32, pixels, bytes int"})
 	for _, panels := range []int{1, 4, 5} {
 		routines = append(routines, routine{name: fmt.Sprint("addRows", panels*panel), body: func(b *builder) { addRows(b, panels) },
 			params: "sums, table *float32, rows *int32, count, shiftBytes, rowBytes int"})
@@ -62,4 +64,30 @@ func addRows(b *builder, panels int) {
 	for j, sum := range sums {
 		b.store(b.nth(out, j), sum)
 	}
+}
+
+// list packs the numbers of the lanes that spiked, which only AVX-512 can do.
+func list(b *builder) {
+	x := b.isa.(*amd64)
+	fired, ends, spikes, count, bits := b.arg("fired"), b.arg("ends"), b.arg("spikes"), b.reg(), b.reg()
+	numbers, stride, zero, t := b.vec(), b.vec(), b.vec(), b.vec()
+	b.load(numbers, at(b.arg("lanes")))
+	b.setInt(bits, panel)
+	x.op("VPBROADCASTD", bits, stride)
+	b.zero(zero)
+	b.setInt(count, 0)
+	b.eachPixel([]reg{spikes}, func(i, bytes reg) {
+		b.across(i, bytes, func() {
+			b.load(t, indexed(spikes, i))
+			x.op("VCMPPS", greaterThan, zero, t, "K1")
+			x.op("VPCOMPRESSD.Z", numbers, "K1", t)
+			b.store(mem{base: fired, index: count, scale: 4}, t)
+			x.op("KMOVW", "K1", bits)
+			x.op("POPCNTL", bits, bits)
+			b.addInt(count, bits, 1)
+			x.op("VPADDD", stride, numbers, numbers)
+		})
+		x.op("MOVL", count, at(ends))
+		b.addImmediate(ends, 4)
+	})
 }
