@@ -127,6 +127,9 @@ func ReadImage(path string) (image.Image, error) {
 		return nil, err
 	}
 	defer f.Close()
+	if err := eye.CheckName(path); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
 	img, err := DecodeImage(f)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -138,12 +141,9 @@ func ReadImage(path string) (image.Image, error) {
 // command does: known by its content, turned as its EXIF orientation says, and
 // refused before decoding if it has over 200 megapixels.
 func DecodeImage(r io.Reader) (image.Image, error) {
-	data, err := io.ReadAll(io.LimitReader(r, dataset.MaxFileBytes+1))
+	data, err := dataset.ReadAll(r)
 	if err != nil {
 		return nil, err
-	}
-	if len(data) > dataset.MaxFileBytes {
-		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", dataset.MaxFileBytes>>20)
 	}
 	return eye.Decode(data)
 }

@@ -225,7 +225,7 @@ func TestBadInputIsAnError(t *testing.T) {
 	_, err := e.EncodeBatch(t.Context(), []image.Image{picture, nil})
 	requireError(t, err, "image 1: the image is nil")
 	_, err = e.Encode(t.Context(), image.NewGray(image.Rectangle{}))
-	requireError(t, err, "")
+	requireError(t, err, "no pixels")
 	_, err = e.Encode(t.Context(), image.White)
 	requireError(t, err, "limit")
 	_, err = e.EncodePlanes(t.Context(), plane, plane[1:])
@@ -240,6 +240,10 @@ func TestBadInputIsAnError(t *testing.T) {
 	requireError(t, err, "size: 75x0")
 	_, err = kenyon.ReadImage(testkit.Fixture("broken/cut-short.jpg"))
 	requireError(t, err, "cut-short.jpg")
+	_, err = kenyon.ReadImage("examples")
+	requireError(t, err, "examples: ")
+	_, err = kenyon.Open("examples")
+	requireError(t, err, "a folder")
 }
 
 // fuse is a context that ends after it has been asked a number of times.
@@ -276,6 +280,13 @@ func TestEncodingAllocatesOnlyItsResult(t *testing.T) {
 		e := small(must(kenyon.Open(name)), kenyon.Options{Threads: 1})
 		if n := testing.AllocsPerRun(3, func() { must(e.Encode(ctx, picture)) }); n > 2 {
 			t.Errorf("%s: %v allocations, where the cells and values are 2", name, n)
+		}
+		batch := func(n int) float64 {
+			images := slices.Repeat([]image.Image{picture}, n)
+			return testing.AllocsPerRun(3, func() { must(e.EncodeBatch(ctx, images)) })
+		}
+		if more := batch(3) - batch(1); more > 2*2 {
+			t.Errorf("%s: two more images in a batch take %v allocations", name, more)
 		}
 	}
 }

@@ -13,8 +13,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/kenyon/kenyon/internal/eye"
 	"github.com/kenyon/kenyon/internal/spool"
@@ -147,6 +149,9 @@ func (l *listing) addZip(ctx context.Context, file *os.File, size int64) error {
 			defer r.Close()
 			return headOf(r)
 		}
+		if !utf8.ValidString(f.Name) { // as Windows writes names, and the format prescribes
+			f.Name, _ = charmap.CodePage437.NewDecoder().String(f.Name) // every byte has a letter
+		}
 		if name, ok := memberPath(f.Name); ok && f.Mode().IsRegular() && eye.LooksLikeImage(name, head) {
 			if f.UncompressedSize64 > uint64(l.largest) {
 				return errExpansion
@@ -176,7 +181,7 @@ func (l *listing) addTar(ctx context.Context, r io.Reader, keep keeper) error {
 	for {
 		h, err := archive.Next()
 		if err == io.EOF {
-			l.addHardLinks(links)
+			l.addLinks(links)
 			return nil
 		} else if err != nil {
 			return err
@@ -185,7 +190,7 @@ func (l *listing) addTar(ctx context.Context, r io.Reader, keep keeper) error {
 			return err
 		}
 		name, visible := memberPath(h.Name)
-		if visible && h.Typeflag == tar.TypeLink {
+		if visible && (h.Typeflag == tar.TypeLink || h.Typeflag == tar.TypeSymlink && !path.IsAbs(h.Linkname)) {
 			links = append(links, h)
 		}
 		if !visible || h.Typeflag != tar.TypeReg {
@@ -204,8 +209,8 @@ func (l *listing) addTar(ctx context.Context, r io.Reader, keep keeper) error {
 	}
 }
 
-// addHardLinks adds the files that tar stored as a second name of an earlier one.
-func (l *listing) addHardLinks(links []*tar.Header) {
+// addLinks adds the files that tar stored as another name of an image within it.
+func (l *listing) addLinks(links []*tar.Header) {
 	if len(links) == 0 {
 		return
 	}
@@ -215,7 +220,12 @@ func (l *listing) addHardLinks(links []*tar.Header) {
 	}
 	for _, h := range links {
 		name, _ := memberPath(h.Name)
-		target, _ := memberPath(h.Linkname)
+		target := h.Linkname
+		if h.Typeflag == tar.TypeSymlink {
+			target = path.Join(path.Dir(name), target)
+		} else {
+			target, _ = memberPath(target)
+		}
 		if m, ok := members[l.prefix+target]; ok {
 			l.entries = append(l.entries, entry{name: l.prefix + name, member: m})
 		}

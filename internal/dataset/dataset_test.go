@@ -54,13 +54,17 @@ func zipOf(t testing.TB, files ...file) []byte {
 	return b.Bytes()
 }
 
-// tarOf stores a content of "=NAME" as a hard link.
+// tarOf stores a content of "=NAME" as a hard link, and ">NAME" as a symbolic one.
 func tarOf(t testing.TB, files ...file) []byte {
 	var b bytes.Buffer
 	w := tar.NewWriter(&b)
 	for _, f := range files {
 		if target, ok := strings.CutPrefix(f.content, "="); ok {
 			must(t, w.WriteHeader(&tar.Header{Name: f.name, Typeflag: tar.TypeLink, Linkname: target}))
+			continue
+		}
+		if target, ok := strings.CutPrefix(f.content, ">"); ok {
+			must(t, w.WriteHeader(&tar.Header{Name: f.name, Typeflag: tar.TypeSymlink, Linkname: target}))
 			continue
 		}
 		must(t, w.WriteHeader(&tar.Header{Name: f.name, Size: int64(len(f.content))}))
@@ -145,6 +149,39 @@ func TestLinksAreFollowedButNotInCircles(t *testing.T) {
 	}
 	if got := contents(t, open(t, folder)); got != "a:1 b:1 :1" {
 		t.Error(got)
+	}
+}
+
+func TestATarsSymbolicLinksLeadOnlyWithinIt(t *testing.T) {
+	archive := tarOf(t, file{"a/1.pgm", dot(1)}, file{"b/1.pgm", ">../a/1.pgm"}, file{"a/2.pgm", ">/1.pgm"}, file{"c/1.pgm", ">../../a/1.pgm"})
+	if got := contents(t, open(t, saved(t, archive))); got != "a:1 b:1" {
+		t.Error(got)
+	}
+}
+
+func TestAZipFromWindowsKeepsItsAccents(t *testing.T) {
+	archive := zipOf(t, file{"Bl\x81te/1.pgm", dot(1)}, file{"pensée/1.pgm", dot(2)})
+	if got := contents(t, open(t, saved(t, archive))); got != "Blüte:1 pensée:2" {
+		t.Error(got)
+	}
+}
+
+func TestARawFileIsRefusedAndNotTakenForItsThumbnail(t *testing.T) {
+	raw := filepath.Join(folderOf(t, file{"1.NEF", dot(1)}), "1.NEF")
+	if _, err := open(t, raw).Decode(0); err == nil || !strings.Contains(err.Error(), "raw file") {
+		t.Error(err)
+	}
+}
+
+func TestReadAllStopsAtOnceOnWhatIsNoImage(t *testing.T) {
+	video := strings.NewReader("\x00\x00\x00\x18ftypisom" + strings.Repeat(" ", 1<<20))
+	if _, err := ReadAll(video); err == nil || video.Len() < 1<<20-1000 {
+		t.Errorf("got %v with %d bytes left", err, video.Len())
+	}
+	for _, want := range []string{dot(1), dot(1) + strings.Repeat(" ", 1<<20)} {
+		if got, err := ReadAll(strings.NewReader(want)); err != nil || string(got) != want {
+			t.Errorf("got %d of %d bytes, and %v", len(got), len(want), err)
+		}
 	}
 }
 

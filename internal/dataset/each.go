@@ -14,6 +14,7 @@ import (
 
 	"github.com/kenyon/kenyon/internal/eye"
 	"github.com/kenyon/kenyon/internal/format/pnm"
+	"github.com/kenyon/kenyon/internal/headroom"
 )
 
 // What the workers together may hold. An image above a budget is taken alone.
@@ -181,6 +182,10 @@ func (p *pipeline[T]) nextFrame(ctx context.Context, frames *pnm.Reader) (image.
 	if err := eye.CheckSize(h.Width, h.Height); err != nil {
 		return nil, err
 	}
+	// A frame's 4 bytes a pixel grow by doubling as they arrive.
+	if err := headroom.Check(3 * 4 * int64(h.Width) * int64(h.Height)); err != nil {
+		return nil, fmt.Errorf("too large: %w", err)
+	}
 	if err := p.pixels.Acquire(ctx, frameShare(h.Width, h.Height)); err != nil {
 		return nil, err
 	}
@@ -235,6 +240,9 @@ func (p *pipeline[T]) load(ctx context.Context, j *job[T], buffer *[]byte) (imag
 	share := min(file.Memory, pixelBudget)
 	if err := p.pixels.Acquire(ctx, share); err != nil {
 		return nil, 0, err
+	}
+	if share == pixelBudget {
+		runtime.GC() // so that the last such image is gone before this one comes
 	}
 	img, err := file.Decode()
 	return img, share, err

@@ -12,10 +12,13 @@ import (
 	"strings"
 
 	"github.com/kenyon/kenyon/internal/eye"
+	"github.com/kenyon/kenyon/internal/headroom"
 )
 
 // MaxFileBytes limits one image file, on disk or unpacked from an archive.
 const MaxFileBytes = 1 << 30
+
+var errFileSize = fmt.Errorf("too large: the file is above the limit of %d MiB", MaxFileBytes>>20)
 
 // addFolder follows links, except to a folder that it is already inside.
 func (s *Set) addFolder(ctx context.Context, folder, class string, inside []fs.FileInfo) error {
@@ -87,20 +90,23 @@ func (e entry) open() (io.ReadCloser, int64, error) {
 // read returns the file's bytes, in buffer if they fit. It reads on only if the
 // file starts as an image does, and calls reserve with the size before that.
 func (e entry) read(buffer []byte, reserve func(size int64) error) ([]byte, error) {
+	if err := eye.CheckName(e.name); err != nil {
+		return nil, err
+	}
 	r, size, err := e.open()
 	if err != nil {
 		return nil, withoutPath(err)
 	}
 	defer r.Close()
-	data, err := readUpTo(buffer[:0], r, min(size, eye.HeadSize))
+	data, err := readStart(buffer, r, size)
 	if err != nil {
 		return nil, err
 	}
-	if err := eye.Recognise(data); err != nil {
-		return nil, err
-	}
 	if size > MaxFileBytes {
-		return nil, fmt.Errorf("too large: the file has %d MiB, and the limit is %d", size>>20, MaxFileBytes>>20)
+		return nil, errFileSize
+	}
+	if err := headroom.Check(2 * size); err != nil { // The buffer grows by copying.
+		return nil, fmt.Errorf("too large: %w", err)
 	}
 	if err := reserve(size); err != nil {
 		return nil, err
@@ -108,12 +114,34 @@ func (e entry) read(buffer []byte, reserve func(size int64) error) ([]byte, erro
 	return readUpTo(data, r, size+1) // Meeting the end makes a zip member check its sum.
 }
 
+// ReadAll returns the bytes of an image file whose size is not known. It reads
+// on only if they start as an image's do.
+func ReadAll(r io.Reader) ([]byte, error) {
+	data, err := readStart(nil, r, eye.HeadSize)
+	if err == nil {
+		data, err = readUpTo(data, r, MaxFileBytes+1)
+	}
+	if len(data) > MaxFileBytes {
+		return nil, errFileSize
+	}
+	return data, err
+}
+
+// readStart reads enough of a file to refuse what is no image.
+func readStart(buffer []byte, r io.Reader, size int64) ([]byte, error) {
+	data, err := readUpTo(buffer[:0], r, min(size, eye.HeadSize))
+	if err != nil {
+		return nil, err
+	}
+	return data, eye.Recognise(data)
+}
+
 // readUpTo appends to data until it has limit bytes or r ends. Memory follows
 // the bytes that come, whatever an archive claims.
 func readUpTo(data []byte, r io.Reader, limit int64) ([]byte, error) {
 	for int64(len(data)) < limit {
 		if len(data) == cap(data) {
-			data = slices.Grow(data, min(int(limit)-len(data), max(3*len(data), 1<<20)))
+			data = slices.Grow(data, min(int(limit)-len(data), max(3*len(data), 1<<16)))
 		}
 		n, err := r.Read(data[len(data):min(cap(data), int(limit))])
 		if data = data[:len(data)+n]; err == io.EOF {

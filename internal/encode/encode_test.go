@@ -3,6 +3,7 @@ package encode
 import (
 	"errors"
 	"reflect"
+	"runtime"
 	"testing"
 
 	"github.com/kenyon/kenyon/internal/circuit"
@@ -61,8 +62,30 @@ func TestLargeSizesGetFewWorkers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if n := e.together(1000); n < 2 || n*400*400*bytesPerPixel > workerBudget {
+	if n := e.together(1000); n < 2 || n*workerBytes(e.model, 400*400) > workerBudget {
 		t.Errorf("%d workers", n)
+	}
+}
+
+func TestWorkersStayWithinTheirEstimate(t *testing.T) {
+	const side, fixed = 120, 2 << 20 // what does not grow with the size
+	for _, name := range modelfile.Builtins() {
+		m, err := modelfile.Open(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		e, err := New(m, Options{Width: side, Height: side})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err = e.newWorker()
+		runtime.ReadMemStats(&after)
+		took, estimate := int(after.TotalAlloc-before.TotalAlloc), workerBytes(m, side*side)
+		if err != nil || took > estimate+fixed || took < estimate/4 {
+			t.Errorf("%s took %d bytes for an estimate of %d, and gave %v", name, took, estimate, err)
+		}
 	}
 }
 

@@ -18,14 +18,6 @@ import (
 	"github.com/kenyon/kenyon/internal/modelfile"
 )
 
-// What a worker may need, at most, and what all of an encoder's may.
-const (
-	bytesPerPixel        = 900
-	bytesPerSpikingPixel = 2600
-	bytesPerCell         = 32
-	workerBudget         = 768 << 20
-)
-
 // Encoder is a model with options. It is safe for concurrent use.
 type Encoder struct {
 	model   *modelfile.Model
@@ -46,15 +38,14 @@ func New(m *modelfile.Model, options Options) (*Encoder, error) {
 	}
 	cores := runtime.GOMAXPROCS(0)
 	e := &Encoder{model: m, plan: p, cells: m.Network.Spec().Cells, threads: cmp.Or(p.Threads, cores)}
-	perPixel := bytesPerPixel
-	if m.Arch.Spiking {
-		perPixel = bytesPerSpikingPixel
+	workers, err := fitWorkers(workerBytes(m, p.Width*p.Height), max(e.threads, cores))
+	if err != nil {
+		return nil, &OptionError{"size", fmt.Sprintf("at %dx%d %v", p.Width, p.Height, err)}
 	}
-	workers := min(max(e.threads, cores), workerBudget/(p.Width*p.Height*perPixel+e.cells*bytesPerCell))
 	if p.Adapt {
 		workers = 1 // whose runner holds the rates
 	}
-	e.busy = make(chan struct{}, max(workers, 1))
+	e.busy = make(chan struct{}, workers)
 	first, err := e.newWorker()
 	if err != nil {
 		return nil, err

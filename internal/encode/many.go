@@ -120,7 +120,7 @@ func Map[T any](ctx context.Context, e *Encoder, set *dataset.Set, job Job,
 		func(_ int, item dataset.Item, img image.Image) (result T, err error) {
 			rows := make([]Result, max(job.Scans, 1))
 			if err := encode(img, rows); err != nil {
-				return result, err
+				return result, fmt.Errorf("%s: %w", item.Name, err)
 			}
 			return prepare(item, img, rows), nil
 		}, emit)

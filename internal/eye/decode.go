@@ -8,6 +8,8 @@ import (
 	"image/color"
 	"io"
 	"strings"
+
+	"github.com/kenyon/kenyon/internal/headroom"
 )
 
 // Limits on an image file, checked before any pixel is decoded.
@@ -18,6 +20,8 @@ const (
 	// bytes if that is more. A blank PNG or JPEG stays within it.
 	MaxGrowth  = 3000
 	FreeMemory = 64 << 20
+	// MaxMemory keeps any one image within a job of 2 GB.
+	MaxMemory = 1536 << 20
 )
 
 // CheckSize refuses an image that is empty or above the limits.
@@ -35,9 +39,10 @@ func CheckSize(width, height int) error {
 
 // File is an image file whose header has been checked.
 type File struct {
-	Memory int64 // about how many bytes decoding will take
-	data   []byte
-	kind   *kind
+	Memory      int64 // about how many bytes decoding will take
+	data        []byte
+	kind        *kind
+	orientation int
 }
 
 // Open recognises a file by its content and checks its size, decoding nothing.
@@ -66,7 +71,18 @@ func Open(data []byte) (File, error) {
 		return File{}, fmt.Errorf("the %s is damaged or blank: its %d×%d pixels would take over %d times its size in memory, which is the limit",
 			k.name, config.Width, config.Height, MaxGrowth)
 	}
-	return File{Memory: memory, data: data, kind: k}, nil
+	f := File{Memory: memory, data: data, kind: k}
+	if k.exif != nil {
+		f.orientation = tagValue(k.exif(data), orientationTag)
+	}
+	if turned(f.orientation) {
+		f.Memory += 4 * int64(pixels)
+	}
+	if f.Memory > MaxMemory {
+		return File{}, fmt.Errorf("too large: decoding this %s of %d×%d takes %d MiB, and the limit is %d",
+			k.name, config.Width, config.Height, f.Memory>>20, MaxMemory>>20)
+	}
+	return f, nil
 }
 
 func bytesPerPixel(model color.Model) int64 {
@@ -89,6 +105,9 @@ func bytesPerPixel(model color.Model) int64 {
 // Decode returns the image the right way up. Of an animation or a stack of
 // pages, it returns the first.
 func (f File) Decode() (image.Image, error) {
+	if err := headroom.Check(f.Memory); err != nil {
+		return nil, fmt.Errorf("too large: %w", err)
+	}
 	img, err := f.kind.decode(f.data)
 	if err != nil {
 		return nil, f.kind.explain(err)
@@ -96,10 +115,7 @@ func (f File) Decode() (image.Image, error) {
 	if err := CheckSize(img.Bounds().Dx(), img.Bounds().Dy()); err != nil {
 		return nil, err
 	}
-	if f.kind.exif == nil {
-		return img, nil
-	}
-	return upright(img, orientation(f.kind.exif(f.data))), nil
+	return upright(img, f.orientation), nil
 }
 
 // Decode is Open and File.Decode in one.
@@ -118,7 +134,7 @@ func (k *kind) explain(err error) error {
 	switch {
 	case errors.Is(err, io.EOF), has("unexpected EOF"), has("short Huffman data"), has("not enough pixel data"):
 		return fmt.Errorf("the %s is cut short (truncated)", k.name)
-	case has("unsupported"):
+	case has("unsupported"), has("wrong number of samples"):
 		return fmt.Errorf("this kind of %s cannot be read (%w); convert it to PNG", k.name, err)
 	}
 	return fmt.Errorf("the %s is damaged (%w)", k.name, err)

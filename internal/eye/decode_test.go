@@ -64,6 +64,24 @@ func TestEveryOrientationComesUpright(t *testing.T) {
 	}
 }
 
+// rgbTIFF returns a file of one pixel, with one more tag.
+func rgbTIFF(tag, value uint16) string {
+	const short, pixelAt, depthsAt = 3, 8, 12
+	entries := [][6]uint16{ // the tag, its type, then a count and a value of 32 bits
+		{256, short, 1, 0, 1}, {257, short, 1, 0, 1}, {258, short, 3, 0, depthsAt}, {262, short, 1, 0, 2},
+		{273, short, 1, 0, pixelAt}, {277, short, 1, 0, 3}, {279, short, 1, 0, 3}, {tag, short, 1, 0, value},
+	}
+	file, _ := binary.Append([]byte("II*\x00\x12\x00\x00\x00rgb\x00\x08\x00\x08\x00\x08\x00\x08\x00"), binary.LittleEndian, entries)
+	return string(file) + "\x00\x00\x00\x00"
+}
+
+func TestAProgressiveJPEGMayHaveRestartMarkers(t *testing.T) {
+	const folder = "../format/jpegmend/testdata/"
+	if hash(decodeFile(t, folder+"420-restart-rows.jpg")) != hash(decodeFile(t, folder+"420-plain.jpg")) {
+		t.Error("the markers changed the pixels")
+	}
+}
+
 func TestAFileThatCannotBeUsedSaysWhy(t *testing.T) {
 	fixture := func(name string) string { return string(testkit.Read(t, testkit.Fixture(name))) }
 	clean, boast := fixture("pictures/clean.png"), []byte(fixture("pictures/same-progressive.JPEG"))
@@ -84,6 +102,11 @@ func TestAFileThatCannotBeUsedSaysWhy(t *testing.T) {
 		{"P5 70000 1 255\n", "side above the limit"},
 		{"P6 9000 9000 255\n", "cut short"},
 		{"hello", "not an image"},
+		{"\x1aE\xdf\xa3\x01", "video"},
+		{"\xfd7zXZ\x00", "unpack it first"},
+		{"BZh91AY&SY", "unpack it first"},
+		{rgbTIFF(planarTag, 2), "a plane for each channel"},
+		{string(boast) + strings.Repeat("\x00", 1_000_000), "takes 2803 MiB, and the limit is 1536"},
 		{string(boast) + strings.Repeat("\x00", 400_000), "over 3000 times its size"},
 		{"RIFF\x1c\x00\x00\x00WEBPVP8L\x10\x00\x00\x00\x2f\xaf\xf6\xab\x0d" + strings.Repeat("\x00", 11), "over 3000 times its size"},
 		{"RIFF\x16\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x02" + strings.Repeat("\x00", 9), "an animation"},
@@ -127,7 +150,7 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if k := kindOf(data); k != nil && k.exif != nil {
-			orientation(k.exif(data)) // whether or not the pixels decode
+			tagValue(k.exif(data), orientationTag) // whether or not the pixels decode
 		}
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

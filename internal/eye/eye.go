@@ -84,6 +84,11 @@ type Scene struct {
 	pixels [][2]byte
 }
 
+// SceneBytes returns the memory that a Scene takes to hold an image.
+func SceneBytes(img image.Image) int64 {
+	return 2 * int64(img.Bounds().Dx()) * int64(img.Bounds().Dy())
+}
+
 // Hold loads an image into scene, reusing its memory.
 func (e *Eye) Hold(scene *Scene, img image.Image) {
 	b := img.Bounds()

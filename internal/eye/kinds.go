@@ -17,6 +17,7 @@ import (
 	"golang.org/x/image/tiff"
 	"golang.org/x/image/webp"
 
+	"github.com/kenyon/kenyon/internal/format/jpegmend"
 	"github.com/kenyon/kenyon/internal/format/pnm"
 	"github.com/kenyon/kenyon/internal/format/quickpng"
 )
@@ -40,7 +41,7 @@ type kind struct {
 var kinds = []kind{
 	{
 		name: "JPEG", magic: []string{"\xff\xd8\xff"}, extensions: []string{".jpg", ".jpeg", ".jpe", ".jfif"},
-		config: jpeg.DecodeConfig, decode: reading(jpeg.Decode), exif: jpegExif, densest: 8 * 64,
+		config: jpeg.DecodeConfig, decode: decodeJPEG, exif: jpegExif, densest: 8 * 64,
 	},
 	{
 		name: "PNG", magic: []string{"\x89PNG\r\n\x1a\n"}, extensions: []string{".png"},
@@ -56,7 +57,7 @@ var kinds = []kind{
 	},
 	{
 		name: "TIFF", magic: []string{"II*\x00", "MM\x00*"}, extensions: []string{".tif", ".tiff"},
-		config: tiff.DecodeConfig, decode: reading(tiff.Decode), exif: func(file []byte) []byte { return file },
+		config: tiff.DecodeConfig, decode: decodeTIFF, exif: func(file []byte) []byte { return file },
 	},
 	{
 		name: "WebP", magic: []string{"RIFF????WEBP"}, extensions: []string{".webp"},
@@ -89,8 +90,29 @@ var impostors = []struct{ magic, what string }{
 	{"<?xml", "an XML or SVG document"},
 	{"version https://git-lfs", "a Git LFS pointer (git lfs pull fetches the file itself)"},
 	{"%pdf", "a PDF document"},
-	{"????ftyp", "a video (pipe its frames in with ffmpeg)"},
-	{"riff????avi", "a video (pipe its frames in with ffmpeg)"},
+	{"????ftypcrx", rawFile},
+	{"????ftyp", video},
+	{"riff????avi", video},
+	{"\x1ae\xdf\xa3", video}, // Matroska and WebM
+	{"bzh?1ay&sy", otherArchive},
+	{"\xfd7zxz", otherArchive},
+	{"(\xb5/\xfd", otherArchive}, // Zstandard
+	{"7z\xbc\xaf", otherArchive},
+	{"rar!", otherArchive},
+}
+
+const (
+	video        = "a video (pipe its frames in with ffmpeg)"
+	rawFile      = "a camera's raw file (develop it to PNG or JPEG)"
+	otherArchive = "an archive that is not zip, tar or tar.gz (unpack it first)"
+)
+
+// CheckName refuses a camera's raw file, which only its name gives away.
+func CheckName(name string) error {
+	if slices.Contains(rawExtensions, strings.ToLower(path.Ext(name))) {
+		return fmt.Errorf("not an image but %s", rawFile)
+	}
+	return nil
 }
 
 func startsWith(data []byte, magic string) bool {
@@ -130,7 +152,12 @@ func recognise(head []byte) (*kind, error) {
 	case k != nil:
 		return k, nil
 	}
-	text := bytes.ToLower(bytes.TrimLeft(head[:min(len(head), HeadSize)], "\ufeff \t\r\n"))
+	text := bytes.Clone(bytes.TrimLeft(head[:min(len(head), HeadSize)], "\ufeff \t\r\n"))
+	for i, c := range text { // bytes.ToLower would replace what is not UTF-8
+		if 'A' <= c && c <= 'Z' {
+			text[i] += 'a' - 'A'
+		}
+	}
 	for _, other := range impostors {
 		if startsWith(text, other.magic) {
 			return nil, fmt.Errorf("not an image but %s", other.what)
@@ -147,7 +174,7 @@ func LooksLikeImage(name string, head func() []byte) bool {
 	if slices.ContainsFunc(kinds, func(k kind) bool { return slices.Contains(k.extensions, extension) }) {
 		return true
 	}
-	if slices.Contains(rawExtensions, extension) {
+	if CheckName(name) != nil {
 		return false
 	}
 	start := head()
@@ -161,6 +188,24 @@ func LooksLikeImage(name string, head func() []byte) bool {
 
 func reading(decode func(io.Reader) (image.Image, error)) func([]byte) (image.Image, error) {
 	return func(file []byte) (image.Image, error) { return decode(bytes.NewReader(file)) }
+}
+
+func decodeJPEG(file []byte) (image.Image, error) {
+	file, err := jpegmend.Mend(file)
+	if err != nil {
+		return nil, err
+	}
+	return jpeg.Decode(bytes.NewReader(file))
+}
+
+// decodeTIFF refuses channels that are stored apart, which the decoder would
+// take for interleaved ones.
+func decodeTIFF(file []byte) (image.Image, error) {
+	const samplesTag, apart = 0x0115, 2
+	if tagValue(file, planarTag) == apart && tagValue(file, samplesTag) > 1 {
+		return nil, errors.New("unsupported: a plane for each channel")
+	}
+	return tiff.Decode(bytes.NewReader(file))
 }
 
 func decodePNG(file []byte) (image.Image, error) {

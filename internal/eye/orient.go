@@ -4,39 +4,20 @@ import (
 	"bytes"
 	"encoding/binary"
 	"image"
+
+	"github.com/kenyon/kenyon/internal/format/jpegmend"
 )
 
 var exifPrefix = []byte("Exif\x00\x00")
 
-// jpegSegment returns the rest of the first segment before the pixels that has
-// the given marker and prefix, or nil.
-func jpegSegment(file []byte, marker byte, prefix []byte) []byte {
-	const startOfScan = 0xda
-	for rest := file[2:]; len(rest) >= 4; {
-		if rest[0] != 0xff || rest[1] == 0xff || rest[1] == 0 || rest[1]&0xf8 == 0xd0 { // padding, strays and restarts
-			rest = rest[1:]
-			continue
-		}
-		end := 2 + int(binary.BigEndian.Uint16(rest[2:]))
-		if rest[1] == startOfScan || end < 4 || end > len(rest) {
-			break
-		}
-		if body, ok := bytes.CutPrefix(rest[4:end], prefix); ok && rest[1] == marker {
-			return body
-		}
-		rest = rest[end:]
-	}
-	return nil
-}
-
 func jpegExif(file []byte) []byte {
 	const app1 = 0xe1
-	return jpegSegment(file, app1, exifPrefix)
+	return jpegmend.Segment(file, app1, exifPrefix)
 }
 
 func progressiveJPEG(file []byte) bool {
 	const progressiveFrame = 0xc2
-	return startsWith(file, "\xff\xd8") && jpegSegment(file, progressiveFrame, nil) != nil
+	return startsWith(file, "\xff\xd8") && jpegmend.Segment(file, progressiveFrame, nil) != nil
 }
 
 func pngExif(file []byte) []byte {
@@ -67,12 +48,18 @@ func webpExif(file []byte) []byte {
 	return nil
 }
 
-// orientation reads that tag from the first directory of an EXIF block. Like a
-// viewer, it takes a damaged block to mean upright, which is 1.
-func orientation(exif []byte) int {
-	const tag, entrySize = 0x0112, 12
+// Tags of TIFF and EXIF.
+const (
+	orientationTag = 0x0112
+	planarTag      = 0x011c
+)
+
+// tagValue reads a short from the first directory of a TIFF file or an EXIF
+// block. Like a viewer, it takes a damaged block to have none, which is 0.
+func tagValue(exif []byte, tag uint16) int {
+	const entrySize = 12
 	if len(exif) < 8 {
-		return 1
+		return 0
 	}
 	var order binary.ByteOrder = binary.BigEndian
 	if exif[0] == 'I' {
@@ -80,7 +67,7 @@ func orientation(exif []byte) int {
 	}
 	start := int64(order.Uint32(exif[4:]))
 	if start+2 > int64(len(exif)) {
-		return 1
+		return 0
 	}
 	entries := exif[start+2:]
 	for n := order.Uint16(exif[start:]); n > 0 && len(entries) >= entrySize; n-- {
@@ -89,12 +76,14 @@ func orientation(exif []byte) int {
 		}
 		entries = entries[entrySize:]
 	}
-	return 1
+	return 0
 }
+
+func turned(orientation int) bool { return orientation >= 2 && orientation <= 8 }
 
 // upright undoes an EXIF orientation.
 func upright(img image.Image, orientation int) image.Image {
-	if orientation < 2 || orientation > 8 {
+	if !turned(orientation) {
 		return img
 	}
 	b := img.Bounds()

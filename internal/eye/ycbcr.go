@@ -15,7 +15,7 @@ const (
 	greenOfCb, greenOfCr = -22554, -46802
 	blueOfCb             = 116130
 
-	headroom = 256 // levels added to every sum, so that none is negative
+	lift = 256 // levels added to every sum, so that none is negative
 )
 
 var chromaWeights = [3][2]int64{{0, redOfCr}, {greenOfCb, greenOfCr}, {blueOfCb, 0}}
@@ -23,7 +23,7 @@ var chromaWeights = [3][2]int64{{0, redOfCr}, {greenOfCb, greenOfCr}, {blueOfCb,
 // clamped turns a sum's whole part into a byte.
 var clamped = func() (table [1024]byte) {
 	for i := range table {
-		table[i] = byte(min(max(i-headroom, 0), 0xff))
+		table[i] = byte(min(max(i-lift, 0), 0xff))
 	}
 	return table
 }()
@@ -35,7 +35,7 @@ type mixture struct{ cb, cr, base pair }
 func mixtureOf(channels Channels) mixture {
 	first, second := chromaWeights[channels[0]], chromaWeights[channels[1]]
 	cb, cr := pair(first[0]+second[0]<<32), pair(first[1]+second[1]<<32)
-	return mixture{cb, cr, headroom<<16*both - 128*(cb+cr)}
+	return mixture{cb, cr, lift<<16*both - 128*(cb+cr)}
 }
 
 func (m mixture) of(cb, cr byte) pair { return m.base + m.cb*pair(cb) + m.cr*pair(cr) }
@@ -91,7 +91,7 @@ func readYCbCrRGBA(dst []byte, m *image.YCbCr, x, y int) {
 	level := func(sum int) uint32 { return uint32(clamped[sum>>16&1023]) }
 	for i, v := range luma[:len(dst)/4] {
 		c := (phase + i) >> (shift & 3)
-		l, b, r := int(v)*lumaWeight+headroom<<16, int(cb[c])-128, int(cr[c])-128
+		l, b, r := int(v)*lumaWeight+lift<<16, int(cb[c])-128, int(cr[c])-128
 		rgb := level(l+redOfCr*r) | level(l+greenOfCb*b+greenOfCr*r)<<8 | level(l+blueOfCb*b)<<16
 		binary.LittleEndian.PutUint32(dst[4*i:], rgb|0xff<<24)
 	}

@@ -41,7 +41,7 @@ type Input struct {
 	Channels      string // what feeds the two photoreceptors, such as "GB"
 }
 
-// Limits on the size of an input. They keep one runner well under a gigabyte.
+// Limits on the size of an input. They keep one runner within a gigabyte.
 const (
 	MaxSide          = 4096
 	MaxPixels        = 1 << 19

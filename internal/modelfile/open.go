@@ -16,6 +16,7 @@ import (
 	"github.com/kenyon/kenyon/internal/circuit/catalog"
 	"github.com/kenyon/kenyon/internal/format/pth"
 	"github.com/kenyon/kenyon/internal/format/safetensors"
+	"github.com/kenyon/kenyon/internal/headroom"
 	"github.com/kenyon/kenyon/internal/tensor"
 	"github.com/kenyon/kenyon/models"
 )
@@ -53,10 +54,16 @@ func readFile(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%w, and the built-in models are %s", fs.ErrNotExist, strings.Join(Builtins(), ", "))
 	case err != nil:
 		return nil, err
+	case info.IsDir():
+		return nil, errors.New("a folder, and not a .safetensors or .pth file")
 	case !info.Mode().IsRegular():
 		return nil, errors.New("not a regular file")
 	case info.Size() > MaxFileSize:
 		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+	}
+	// The file, its values and the network each take about its size.
+	if err := headroom.Check(3 * info.Size()); err != nil {
+		return nil, err
 	}
 	return os.ReadFile(path)
 }

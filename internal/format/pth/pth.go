@@ -31,7 +31,7 @@ var kinds = map[global]element.Kind{
 	"torch.FloatStorage": element.Float32, "torch.DoubleStorage": element.Float64,
 }
 
-var errTooLarge = errors.New("the checkpoint unpacks to far more than its size")
+var errTooLarge = errors.New("the checkpoint unpacks to far more than its size, or to over 128 MiB")
 
 // Is reports whether data starts like a checkpoint, of this format or the
 // one before it.

@@ -20,6 +20,7 @@ import (
 const (
 	metadataKey = "__metadata__"
 	maxHeader   = 1 << 20
+	maxValues   = 1 << 28 // in all tensors; each takes 4 bytes, whatever it took in the file
 )
 
 // entry is the header's description of one tensor.
@@ -57,13 +58,13 @@ func Parse(data []byte) (tensor.Set, map[string]string, error) {
 		delete(header, metadataKey)
 	}
 	set := make(tensor.Set, len(header))
-	unclaimed := len(body)
+	left := allowance{len(body), maxValues}
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		var e entry
 		if err := json.Unmarshal(header[name], &e); err != nil {
 			return nil, nil, fmt.Errorf("tensor %q is damaged: %w", name, err)
 		}
-		if set[name], err = e.read(body, &unclaimed); err != nil {
+		if set[name], err = e.read(body, &left); err != nil {
 			return nil, nil, fmt.Errorf("tensor %q: %w", name, err)
 		}
 	}
@@ -87,9 +88,12 @@ func split(data []byte) (header map[string]json.RawMessage, body []byte, err err
 	return header, data[8+length:], nil
 }
 
-// read decodes a tensor and takes its bytes off unclaimed, so that a header
-// cannot multiply a file's size by naming the same bytes many times.
-func (e entry) read(body []byte, unclaimed *int) (tensor.Tensor, error) {
+// allowance is what tensors may still claim.
+type allowance struct{ bytes, values int }
+
+// read decodes a tensor and takes it off what is left, so that a header cannot
+// multiply a file's size by naming the same bytes many times.
+func (e entry) read(body []byte, left *allowance) (tensor.Tensor, error) {
 	kind, ok := kinds[e.Type]
 	if !ok {
 		return tensor.Tensor{}, fmt.Errorf("type %q is not supported", e.Type)
@@ -102,8 +106,11 @@ func (e entry) read(body []byte, unclaimed *int) (tensor.Tensor, error) {
 	if !ok || from < 0 || from > to || count*kind.Size != to-from {
 		return tensor.Tensor{}, errors.New("its shape does not match its bytes")
 	}
-	if *unclaimed -= to - from; *unclaimed < 0 {
+	if left.bytes -= to - from; left.bytes < 0 {
 		return tensor.Tensor{}, errors.New("it overlaps another")
+	}
+	if left.values -= count; left.values < 0 {
+		return tensor.Tensor{}, fmt.Errorf("it takes the file above the limit of %d values", maxValues)
 	}
 	t := tensor.Tensor{Shape: e.Shape, Type: kind.Type, Data: make([]float32, count)}
 	for i := range t.Data {

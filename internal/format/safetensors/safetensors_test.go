@@ -93,3 +93,11 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTheValuesOfAllTensorsAreLimited(t *testing.T) {
+	e, left := entry{"U8", []int{3}, [2]int{0, 3}}, allowance{bytes: 6, values: 5}
+	_, first := e.read(make([]byte, 6), &left)
+	if _, second := e.read(make([]byte, 6), &left); first != nil || second == nil {
+		t.Errorf("got %v, then %v", first, second)
+	}
+}

@@ -1,0 +1,28 @@
+package encode
+
+import (
+	"github.com/kenyon/kenyon/internal/headroom"
+	"github.com/kenyon/kenyon/internal/modelfile"
+)
+
+// workerBudget is the memory that all of an encoder's workers may take.
+const workerBudget = 768 << 20
+
+// bytesPerPixel is what a worker needs of each architecture, at most.
+var bytesPerPixel = map[string]int{"forager": 300, "forager-snn": 750, "paper-ann": 1200, "paper-snn": 3900}
+
+func workerBytes(m *modelfile.Model, pixels int) int {
+	const bytesPerCell = 32
+	spec := m.Network.Spec()
+	return pixels*bytesPerPixel[spec.Arch] + spec.Cells*bytesPerCell
+}
+
+// fitWorkers returns how many of the wanted workers there is memory for. One may
+// exceed the budget, but not a cap on the process.
+func fitWorkers(each, wanted int) (int, error) {
+	for workers := max(min(wanted, workerBudget/each), 1); ; workers /= 2 {
+		if err := headroom.Check(int64(workers * each)); err == nil || workers == 1 {
+			return workers, err
+		}
+	}
+}
