@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kenyon/kenyon/internal/atomicfile"
 	"github.com/kenyon/kenyon/internal/circuit"
 	"github.com/kenyon/kenyon/internal/dataset"
 	"github.com/kenyon/kenyon/internal/encode"
@@ -91,7 +92,7 @@ func (o *encodeFlags) run(cmd *cobra.Command, paths []string) error {
 
 func (o *encodeFlags) newEncoder() (*encode.Encoder, error) {
 	o.job.Spikes = o.spikes != ""
-	if o.job.Spikes && filepath.Clean(o.spikes) == filepath.Clean(o.output) {
+	if o.job.Spikes && samePath(o.spikes, o.output) {
 		return nil, usagef("--spikes and -o name the same file")
 	}
 	if o.shard.Count > 1 && (o.options.Adapt || o.job.KeepState) {
@@ -106,6 +107,12 @@ func (o *encodeFlags) newEncoder() (*encode.Encoder, error) {
 		return nil, err
 	}
 	return encoder, encoder.Check(o.job)
+}
+
+func samePath(a, b string) bool {
+	a, errA := filepath.Abs(atomicfile.Target(a))
+	b, errB := filepath.Abs(atomicfile.Target(b))
+	return errA == nil && errB == nil && a == b
 }
 
 // line is a row, and what each sink has prepared for it.
@@ -187,6 +194,9 @@ func (o *encodeFlags) openOutputs(cmd *cobra.Command, encoder *encode.Encoder, o
 	}
 	if err == nil && o.spikes != "" {
 		err = out.add(codefile.CreateSpikes(o.spikes, header))
+	}
+	if errors.Is(err, codefile.ErrExtension) {
+		return usageError{err}
 	}
 	return err
 }

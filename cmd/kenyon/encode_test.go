@@ -52,21 +52,35 @@ func encodeSmall(model string, args ...string) []string {
 }
 
 func TestEncodeSeesThePictureHoweverItWasSaved(t *testing.T) {
-	codes := map[string]code.Code{}
-	for _, row := range parseEncoded(t, succeed(t, "encode", "--model", annFixture, testkit.Fixture("pictures"))) {
-		codes[filepath.Base(row.Name)] = row.Code
-	}
-	if files, _ := os.ReadDir(testkit.Fixture("pictures")); len(codes) != len(files) {
-		t.Errorf("%d codes of %d files", len(codes), len(files))
-	}
-	for name, got := range codes {
-		want := codes["clean.png"]
-		if strings.HasPrefix(name, "grey") {
-			want = codes["grey.png"]
+	for _, model := range []string{annFixture, "paper-ann", "forager"} {
+		codes := map[string]code.Code{}
+		for _, row := range parseEncoded(t, succeed(t, "encode", "--model", model, testkit.Fixture("pictures"))) {
+			codes[filepath.Base(row.Name)] = row.Code
 		}
-		if cosine := got.Cosine(want); cosine < 0.95 {
-			t.Errorf("%s: cosine %.3f", name, cosine)
+		if files, _ := os.ReadDir(testkit.Fixture("pictures")); len(codes) != len(files) {
+			t.Errorf("%d codes of %d files", len(codes), len(files))
 		}
+		lowest := 1.0
+		for name, got := range codes {
+			want := codes["clean.png"]
+			if strings.HasPrefix(name, "grey") {
+				want = codes["grey.png"]
+			}
+			cosine := got.Cosine(want)
+			if lowest = min(lowest, cosine); cosine < 0.95 {
+				t.Errorf("%s, %s: cosine %.3f", model, name, cosine)
+			}
+		}
+		t.Logf("%s: the lowest cosine is %.4f", filepath.Base(model), lowest)
+	}
+}
+
+func TestNumbersAreDecimal(t *testing.T) {
+	scan := func(seed string) string {
+		return succeed(t, encodeSmall(annFixture, "--scan=02", "--seed", seed, cleanPicture)...)
+	}
+	if padded := scan("010"); padded != scan("10") || padded == scan("08") {
+		t.Error("--seed 010 is not ten")
 	}
 }
 
@@ -168,6 +182,7 @@ func TestEncodeRefusesOptionsByName(t *testing.T) {
 			"--scan -1": "--scan", "--scan 1001": "--scan", "--scans 2": "--scans", "--scan 2 --scans 0": "--scans",
 			"--patch 20": "--patch", "--scan 2 --patch 9-3": "--patch", "--decay 0.5": "--decay",
 			"--scan 2 --decay NaN": "--decay", "--scan 2 --decay 1.5": "--decay", "-o codes.txt": ".npy, .npz",
+			"--seed -1": "out of range", "--threads all": "a whole number",
 		},
 		snnFixture: {
 			"--adapt": "--adapt", "--input-range 0,1": "--input-range", "--size 513": "--size",
@@ -177,7 +192,10 @@ func TestEncodeRefusesOptionsByName(t *testing.T) {
 		},
 	} {
 		for flags, want := range cases {
-			refuse(t, want, append([]string{"encode", "--model", model, cleanPicture}, strings.Fields(flags)...)...)
+			got := refuse(t, want, append([]string{"encode", "--model", model, cleanPicture}, strings.Fields(flags)...)...)
+			if got.status != statusUsage {
+				t.Errorf("%s: status %d", flags, got.status)
+			}
 		}
 	}
 }

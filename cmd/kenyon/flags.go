@@ -2,10 +2,12 @@ package main
 
 import (
 	"errors"
+	"math/big"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/kenyon/kenyon/internal/circuit"
 	"github.com/kenyon/kenyon/internal/encode"
@@ -27,7 +29,7 @@ func addEncodingFlags(cmd *cobra.Command, o *encode.Options) {
 		return nil
 	})
 	f.BoolVar(&o.Adapt, "adapt", false, "paper-ann: let thresholds adapt from image to image, as the released code does")
-	f.StringSliceVar(&o.Silence, "silence", nil, "lesion a `TRACT`: asot, aiot or lot")
+	addSilenceFlag(cmd, &o.Silence)
 	addCountFlag(cmd, &o.Steps, "steps", "spiking: run `N` time steps an image (default 25)")
 	f.IntVar(&o.Scan, "scan", 0, "accumulate `N` fixations along a random path, such as 25")
 	f.StringVar(&o.Patch, "patch", "", "a fixation's `SIZE`, in pixels or of the short side: 75, 150-400, 95%, 30%-80% (default 75)")
@@ -43,7 +45,6 @@ func addEncodingFlags(cmd *cobra.Command, o *encode.Options) {
 	f.Uint64Var(&o.Seed, "seed", 0, "seed `N` for scan paths and input spikes")
 	addThreadsFlag(cmd, &o.Threads)
 
-	completeWith(cmd, "silence", circuit.Tracts[:]...)
 	completeWith(cmd, "channels", "GB", "RG", "RB")
 	completeWith(cmd, "input-range", "-1,1", "0,1")
 }
@@ -52,6 +53,12 @@ func addEncodingFlags(cmd *cobra.Command, o *encode.Options) {
 func addModelFlag(cmd *cobra.Command, model *string) {
 	cmd.Flags().StringVarP(model, "model", "m", "", "a built-in model's `NAME`, or a model file (default "+models.Default+")")
 	_ = cmd.RegisterFlagCompletionFunc("model", completeModel)
+}
+
+// addSilenceFlag gives cmd --silence, which may be repeated.
+func addSilenceFlag(cmd *cobra.Command, tracts *[]string) {
+	cmd.Flags().StringSliceVar(tracts, "silence", nil, "lesion a `TRACT`: asot, aiot or lot")
+	completeWith(cmd, "silence", circuit.Tracts[:]...)
 }
 
 // addThreadsFlag gives cmd --threads, which is 0 for all cores.
@@ -75,6 +82,31 @@ func addCountFlag(cmd *cobra.Command, count *int, name, usage string) {
 		}
 		return nil
 	})
+}
+
+// readPlainly has a flag of one of pflag's number types read decimals. Left
+// alone it takes 010 for eight, and explains a mistake in the words of strconv.
+func readPlainly(f *pflag.Flag) {
+	switch f.Value.Type() {
+	case "int", "uint64", "float64":
+		f.Value = decimal{f.Value}
+	}
+}
+
+type decimal struct{ pflag.Value }
+
+func (d decimal) Set(s string) error {
+	want := "a number, such as 0.5"
+	if d.Type() != "float64" {
+		want = "a whole number"
+		if n, ok := new(big.Int).SetString(s, 10); ok {
+			s, want = n.String(), "out of range"
+		}
+	}
+	if d.Value.Set(s) != nil {
+		return errors.New("it is " + want)
+	}
+	return nil
 }
 
 // completeWith has the shell offer choices for a flag.

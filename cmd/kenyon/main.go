@@ -93,6 +93,7 @@ body, and gives each a sparse code: the activity of its Kenyon cells.`,
 }
 
 func withChildren(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().VisitAll(readPlainly)
 	for _, build := range commands[cmd.Name()] {
 		cmd.AddCommand(withChildren(build()))
 	}

@@ -5,6 +5,7 @@ package codefile
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -18,6 +19,9 @@ import (
 
 // Version is the version of the files' layout.
 const Version = 1
+
+// ErrExtension says that a path names no format.
+var ErrExtension = errors.New("the extension picks the format")
 
 // Header is what all rows have in common.
 type Header struct {
@@ -83,8 +87,8 @@ func CreateSpikes(path string, h Header) (*File, error) { return spikeFormats.cr
 func (known formats) create(path string, h Header) (*File, error) {
 	start, ok := known[strings.ToLower(filepath.Ext(path))]
 	if !ok {
-		return nil, fmt.Errorf("cannot write %s: the extension picks the format, and must be one of %s",
-			path, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+		return nil, fmt.Errorf("cannot write %s: %w, and must be one of %s",
+			path, ErrExtension, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 	}
 	file, err := atomicfile.Create(path)
 	if err != nil {
