@@ -1,9 +1,10 @@
 package report
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
-	"github.com/kenyon/kenyon/internal/code"
 	"github.com/kenyon/kenyon/internal/experiment"
 	"github.com/kenyon/kenyon/internal/report/figure"
 )
@@ -41,19 +42,38 @@ func cosineFigure(r *experiment.Comparison, p experiment.Profile) Figure {
 
 func meansFigure(r *experiment.Comparison, p experiment.Profile) Figure {
 	const mostClasses = 40
-	caption := "Darker cells are more active."
+	caption := "Cells are grouped by the class that they answer to most, with the silent ones last. Sorting alone makes the staircase: classes are told apart where the rest is pale."
 	if len(r.Classes) > mostClasses {
 		caption += " These are the first 40 classes."
 	}
-	var codes []code.Code
-	for _, mean := range p.Means[:min(len(p.Means), mostClasses)] {
-		dense := make([]float32, len(mean))
-		for cell, v := range mean {
-			dense[cell] = float32(v)
+	rows, peaks := byBestClass(p.Means[:min(len(p.Means), mostClasses)])
+	slices.Sort(peaks)
+	scale := figure.Axis{Title: "Mean activity", Max: cmp.Or(peaks[len(peaks)*99/100], peaks[len(peaks)-1])}
+	return Figure{"Each class's mean code", caption, figure.Strips(rows, r.Classes[:len(rows)], "Kenyon cells, sorted", scale)}
+}
+
+// byBestClass sorts the cells of the class means by their best class, and then
+// from the strongest answer to it. It also returns each cell's strongest answer.
+func byBestClass(means [][]float64) (sorted [][]float64, peaks []float64) {
+	n := len(means[0])
+	order, best, peaks := make([]int, n), make([]int, n), make([]float64, n)
+	for cell := range n {
+		order[cell], best[cell] = cell, len(means)
+		for class, mean := range means {
+			if v := math.Abs(mean[cell]); v > peaks[cell] {
+				best[cell], peaks[cell] = class, v
+			}
 		}
-		codes = append(codes, code.FromDense(dense))
 	}
-	return Figure{"Each class's mean code", caption, figure.Barcode(codes, r.Classes[:len(codes)], "")}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Or(best[a]-best[b], cmp.Compare(peaks[b], peaks[a])) })
+	for _, mean := range means {
+		row := make([]float64, n)
+		for i, cell := range order {
+			row[i] = math.Abs(mean[cell])
+		}
+		sorted = append(sorted, row)
+	}
+	return sorted, peaks
 }
 
 func selectivityFigure(p experiment.Profile) Figure {

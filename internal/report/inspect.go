@@ -25,10 +25,14 @@ func Inspection(r *experiment.Inspection) Page {
 		p.add("The scan", scanFigures(r)...)
 		lobe += ", at the last fixation"
 	}
-	p.add(lobe, append(lobeFigures(r), tractFigure(r))...)
+	maps, width := lobeFigures(r), figure.Half
+	if inRow := len(maps) % 4; inRow == 0 || inRow == 3 { // there is no room beside the last map
+		width = figure.Full
+	}
+	p.add(lobe, append(maps, tractFigure(r, width))...)
 	p.add("The mushroom body", Figure{
 		"The code", fmt.Sprintf("A line for each of the %d active cells, darker where it is more active.", len(r.Code.Cells)),
-		figure.Barcode([]code.Code{r.Record.Code}, nil, ""),
+		figure.Barcode([]code.Code{r.Record.Code}, ""),
 	})
 	if r.Steps > 0 {
 		p.add("Spikes", spikeFigures(r)...)
@@ -58,10 +62,10 @@ func lobeFigures(r *experiment.Inspection) []Figure {
 }
 
 func stageTitle(name string) string {
-	if slices.Contains(circuit.Tracts[:], name) {
+	if name == "vpn" || name == "kc" || slices.Contains(circuit.Tracts[:], name) {
 		return strings.ToUpper(name)
 	}
-	return capital(name)
+	return capital(strings.ReplaceAll(name, "_", " "))
 }
 
 // flatten averages a map's magnitudes over its channels. Signed values would
@@ -74,7 +78,7 @@ func flatten(shape []int, values []float32) figure.Plane {
 	return p
 }
 
-func tractFigure(r *experiment.Inspection) Figure {
+func tractFigure(r *experiment.Inspection, width float64) Figure {
 	var series []figure.Series
 	neurons := 0
 	for i, tract := range r.Tracts {
@@ -83,7 +87,7 @@ func tractFigure(r *experiment.Inspection) Figure {
 	}
 	return Figure{
 		"The three tracts", "They carry the optic lobe's output to the Kenyon cells.",
-		figure.Columns(figure.Half, figure.Counting("Projection neuron", 0, neurons), "Activity", series),
+		figure.Columns(width, figure.Counting("Projection neuron", 0, neurons), "Activity", series),
 	}
 }
 
@@ -99,7 +103,7 @@ func scanFigures(r *experiment.Inspection) []Figure {
 	return []Figure{
 		{"The path", "Each square is a fixation.", figure.Path(r.Picture, r.Size, patches)},
 		{"The code settling", "", figure.Lines(figure.Counting("Fixation", 1, len(codes)), cosines, []figure.Series{settling})},
-		{"The code building up", "Each row is the code so far.", figure.Barcode(codes, nil, "Fixation")},
+		{"The code building up", "Each row is the code so far.", figure.Barcode(codes, "Fixation")},
 	}
 }
 
@@ -113,10 +117,10 @@ func spikeFigures(r *experiment.Inspection) []Figure {
 	var bars []figure.Bar
 	rates := figure.Axis{Title: "Spikes per neuron and step", Percent: true}
 	for _, f := range r.Firing[:len(r.Firing)-1] { // the last is the total
-		bars, rates.Max = append(bars, figure.Bar{Name: f.Stage, Colour: figure.Colour(0), Value: f.Rate}), max(rates.Max, f.Rate)
+		bars, rates.Max = append(bars, figure.Bar{Name: stageTitle(f.Stage), Colour: figure.Colour(0), Value: f.Rate}), max(rates.Max, f.Rate)
 	}
 	return []Figure{
-		{"Raster", "A mark for each spike of a Kenyon cell, over " + strconv.Itoa(r.Steps) + " steps.", figure.Barcode(raster, nil, "Time step")},
+		{"Raster", "A mark for each spike of a Kenyon cell, over " + strconv.Itoa(r.Steps) + " steps.", figure.Barcode(raster, "Time step")},
 		{"Firing rates", "", figure.Bars(rates, bars)},
 		{"Kenyon spikes over time", "", figure.Columns(figure.Half, figure.Counting("Time step", 1, len(raster)), "Cells that fired", []figure.Series{population})},
 	}

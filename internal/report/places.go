@@ -23,10 +23,14 @@ func Recognition(r *experiment.Recognition) Page {
 	p.add("Every query against every reference", similarityMatrix(r), truthMatrix(r))
 	var matches []Figure
 	if r.Right != nil {
-		matches = append(matches, Figure{"Right matches", "", matchGallery(r.Right, 4, figure.Right)})
+		width, columns := figure.Half, 4
+		if r.Wrong == nil {
+			width, columns = figure.Full, 8
+		}
+		matches = append(matches, Figure{"Right matches", "Each query, and then its best reference.", matchGallery(r.Right, width, columns, figure.Right)})
 	}
 	if r.Wrong != nil {
-		matches = append(matches, Figure{"Wrong matches", "", matchGallery(r.Wrong, 3, figure.Wrong)})
+		matches = append(matches, Figure{"Wrong matches", "Each query, its best reference, and the one that it should have found.", matchGallery(r.Wrong, figure.Half, 3, figure.Wrong)})
 	}
 	p.add("Matches from along the route", matches...)
 	return p
@@ -108,7 +112,7 @@ func truthMatrix(r *experiment.Recognition) Figure {
 	return Figure{"Ground truth and best matches", "The band is what counts as right. Each mark is a query's best reference.", m.Draw()}
 }
 
-func matchGallery(examples []experiment.Example, columns int, colour string) figure.SVG {
+func matchGallery(examples []experiment.Example, width float64, columns int, colour string) figure.SVG {
 	var tiles []figure.Tile
 	for _, example := range examples {
 		for i, f := range example {
@@ -120,5 +124,5 @@ func matchGallery(examples []experiment.Example, columns int, colour string) fig
 			tiles = append(tiles, tile)
 		}
 	}
-	return figure.Gallery(figure.Half, columns, tiles)
+	return figure.Gallery(width, columns, tiles)
 }

@@ -63,6 +63,17 @@ func (a Axis) label(v float64) string {
 	return strconv.FormatFloat(v, 'g', 3, 64)
 }
 
+// reading writes a measured value with as many decimals as the tables give it.
+func (a Axis) reading(v float64) string {
+	switch {
+	case a.Percent:
+		return strconv.FormatFloat(100*v, 'f', 1, 64) + "%"
+	case a.Max <= 1:
+		return strconv.FormatFloat(v, 'f', 3, 64)
+	}
+	return a.label(v)
+}
+
 // plot is a box with an axis along each side.
 type plot struct {
 	box

@@ -125,7 +125,7 @@ func Bars(across Axis, bars []Bar) SVG {
 				end = max(end, at)
 			}
 		}
-		c.text(end+6, y, after, across.label(b.Value))
+		c.text(end+6, y, after, across.reading(b.Value))
 	}
 	c.axisBelow(p)
 	if keys != nil {
@@ -150,7 +150,7 @@ func Columns(width float64, across Axis, title string, series []Series) SVG {
 	c.axisLeft(p)
 	x, pitch := p.x, p.w/float64(len(values))
 	for _, s := range series {
-		c.add(`<path stroke="%s" stroke-width="%.2f" d="`, s.Colour, max(pitch*0.85, min(pitch, 1)))
+		c.add(`<path stroke="%s" stroke-width="%.2f" d="`, s.Colour, max(pitch*0.85, min(pitch, 1), 0.6))
 		for _, v := range s.Y {
 			c.add("M%.2f %.1fV%.1f", x+pitch/2, p.atY(0), p.atY(v))
 			x += pitch

@@ -120,18 +120,14 @@ func (m FrameMatrix) Draw() SVG {
 }
 
 // Barcode draws codes one under another, with a line for each active cell that
-// is darker the more active the cell. Rows carry names if there are any, and
-// are otherwise counted from 1 under a title.
-func Barcode(codes []code.Code, names []string, title string) SVG {
+// is darker the more active the cell. Several rows are counted from 1 under a title.
+func Barcode(codes []code.Code, title string) SVG {
 	var c canvas
-	left, pitch := 58.0, max(0.4, min(12, 300/float64(len(codes))))
-	switch {
-	case names != nil:
-		left, pitch = textWidth(longLabel, names...)+8, 16
-	case len(codes) == 1:
+	pitch := max(0.4, min(12, 300/float64(len(codes))))
+	if len(codes) == 1 {
 		pitch = 64
 	}
-	p := plot{box{left, 6, Full - left - 20, pitch * float64(len(codes))}, Counting("Kenyon cell", 0, codes[0].Size), Axis{}}
+	p := plot{box{58, 6, Full - 58 - 20, pitch * float64(len(codes))}, Counting("Kenyon cell", 0, codes[0].Size), Axis{}}
 	for shade, path := range barcodePaths(p, codes) {
 		if path != "" {
 			c.add(`<path stroke="%s" %s/>`, hex(onPaper.at(0.3+0.7*float64(shade)/(shades-1))), path)
@@ -139,13 +135,33 @@ func Barcode(codes []code.Code, names []string, title string) SVG {
 	}
 	c.outline(p.box)
 	c.axisBelow(p)
-	for i, name := range names {
-		c.text(p.x-6, p.y+pitch*(float64(i)+0.5), before, shorten(name, longLabel))
-	}
-	if names == nil && len(codes) > 1 {
+	if len(codes) > 1 {
 		c.axisDown(p.box, Counting(title, 1, len(codes)))
 	}
 	return c.svg(Full, p.bottom()+axisRoom)
+}
+
+// Strips draws a named strip for each row of values, shaded by the scale.
+func Strips(rows [][]float64, names []string, title string, scale Axis) SVG {
+	const pitch = 18
+	var c canvas
+	left := textWidth(longLabel, names...) + 8
+	p := plot{box{left, 6, Full - left - 20, pitch * float64(len(rows))}, Counting(title, 0, len(rows[0])), Axis{}}
+	// The mean of a run of values, since its greatest would darken every strip alike.
+	columns := min(len(rows[0]), 800)
+	c.pixels(p.box, heat(len(rows), columns, scale, func(row, column int) (mean float64) {
+		run := rows[row][column*len(rows[row])/columns : (column+1)*len(rows[row])/columns]
+		for _, v := range run {
+			mean += v / float64(len(run))
+		}
+		return mean
+	}))
+	c.outline(p.box)
+	c.axisBelow(p)
+	for i, name := range names {
+		c.text(p.x-6, p.y+pitch*(float64(i)+0.5), before, shorten(name, longLabel))
+	}
+	return c.svg(Full, c.colourBar(p.x, p.bottom()+axisRoom, 220, onPaper, scale))
 }
 
 const shades = 8

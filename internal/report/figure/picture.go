@@ -71,7 +71,7 @@ func Path(m image.Image, size image.Point, fixations []image.Rectangle) SVG {
 	patches := make([]box, len(fixations))
 	for i, f := range fixations {
 		patches[i] = box{b.x + scale*float64(f.Min.X), scale * float64(f.Min.Y), scale * float64(f.Dx()), scale * float64(f.Dy())}
-		c.add(`<rect %s fill="none" stroke="#fff" stroke-opacity=".3"/>`, patches[i])
+		c.add(`<rect %s fill="none" stroke="#fff" stroke-opacity=".5"/>`, patches[i])
 	}
 	c.add(`<polyline fill="none" stroke="#fff" stroke-width="1.6" stroke-linejoin="round" points="`)
 	for _, p := range patches {
