@@ -260,24 +260,37 @@ func TestEveryExperimentTakesEveryModel(t *testing.T) {
 	}
 }
 
-func TestReproduceSetsThePapersFiguresBesideOurs(t *testing.T) {
-	laboratory(t, "f/bluebell=flowers/cornflower:2", "f/sunflower=flowers/sunflower:2", "g/day_left=route/day:6", "g/day_right=route/dusk:6")
-	t.Setenv("KENYON_DATA", "data")
-	refuse(t, "kenyon data get flowers17", "reproduce", "--quick")
-
-	// A model file states its own input size, which keeps this run short.
-	args := strings.Fields("reproduce --quick --flowers f --gardens-point g --cache cache")
+// tinyReproduction lays out data and models for a reproduce of a moment, and returns its command line.
+func tinyReproduction(t *testing.T, specs ...string) []string {
+	laboratory(t, append(specs, "two/bluebell=flowers/cornflower:2", "two/sunflower=flowers/sunflower:2", "g/day_left=route/day:6", "g/day_right=route/dusk:6")...)
+	args := strings.Fields("reproduce --quick --flowers two --gardens-point g --cache cache")
 	for _, name := range []string{"ann", "snn"} {
 		model, err := modelfile.Open(testkit.Fixture(name + ".safetensors"))
 		if err != nil {
 			t.Fatal(err)
 		}
-		model.Input.Width, model.Input.Height = 10, 10
+		model.Input.Width, model.Input.Height = 10, 10 // a model file states its own input size
 		if err := model.Save(name + ".safetensors"); err != nil {
 			t.Fatal(err)
 		}
 		args = append(args, "--model", name+".safetensors")
 	}
+	return args
+}
+
+func TestReproduceTakesALesionAndSaysSo(t *testing.T) {
+	args := tinyReproduction(t)
+	whole, cut := execute(t.Context(), nil, args...), execute(t.Context(), nil, append(args, "--silence", "asot")...)
+	if cut.status != 0 || cut.stdout == whole.stdout || !strings.Contains(cut.stderr, "asot silenced") {
+		t.Errorf("%+v", cut)
+	}
+}
+
+func TestReproduceSetsThePapersFiguresBesideOurs(t *testing.T) {
+	args := tinyReproduction(t)
+	t.Setenv("KENYON_DATA", "data")
+	refuse(t, "kenyon data get flowers17", "reproduce", "--quick")
+
 	r := measured[struct {
 		Findings []struct {
 			Measure, Model string
@@ -298,7 +311,7 @@ func TestReproduceSetsThePapersFiguresBesideOurs(t *testing.T) {
 			t.Errorf("no %q in %q", want, got)
 		}
 	}
-	alone := measured[classified](t, strings.Fields("classify f -m ann.safetensors --scan 25 --scans 2 --c 1 --normalize=false --holdout --repeats 8")...)
+	alone := measured[classified](t, strings.Fields("classify two -m ann.safetensors --scan 25 --scans 2 --c 1 --normalize=false --holdout --repeats 8")...)
 	if got := ours["ann.safetensors: accuracy of scans, split by photograph"]; got != alone.Accuracy {
 		t.Errorf("reproduce gives %v, and classify %v", got, alone.Accuracy)
 	}

@@ -32,12 +32,14 @@ func TestReportsInChromium(t *testing.T) {
 	}
 	chromium := testkit.Program(t, "chromium")
 	const name = `<b>&amp;"é'`
-	laboratory(t, "f/"+name+"=flowers/daisy:4", "f/b=flowers/daisy:4", "f/"+strings.Repeat("long", 40)+"=flowers/poppy:4")
+	reproduce := tinyReproduction(t, "f/"+name+"=flowers/daisy:4", "f/b=flowers/daisy:4", "f/"+strings.Repeat("long", 40)+"=flowers/poppy:4")
+	testkit.Write(t, name, testkit.Read(t, "ann.safetensors"))
 	pages := map[string]string{
-		"inspect":  "inspect f/" + name + "/1.jpg --scan 3 --model " + testkit.Fixture("snn.safetensors") + " --size 12",
-		"compare":  strings.Join(small("compare f --controls"), " "),
-		"classify": strings.Join(small("classify f --controls --repeats 2"), " "),
-		"places":   strings.Join(small("places --reference f --query f/"+name+" --truth truth.csv --tolerance 0"), " "),
+		"reproduce": strings.Join(reproduce, " ") + " --model " + name,
+		"inspect":   "inspect f/" + name + "/1.jpg --scan 3 --model " + testkit.Fixture("snn.safetensors") + " --size 12",
+		"compare":   strings.Join(small("compare f --controls"), " "),
+		"classify":  strings.Join(small("classify f --controls --repeats 2"), " "),
+		"places":    strings.Join(small("places --reference f --query f/"+name+" --truth truth.csv --tolerance 0"), " "),
 	}
 	testkit.Write(t, "truth.csv", []byte("1.jpg,b/1.jpg\n2.jpg,f/"+strings.Repeat("long", 40)+"/2.jpg"))
 	for page, line := range pages {
@@ -50,7 +52,7 @@ func TestReportsInChromium(t *testing.T) {
 		Text           string
 		Faults         []string
 	}
-	if err := json.Unmarshal(browse(t, chromium, "/reader.html#inspect,compare,classify,places"), &seen); err != nil {
+	if err := json.Unmarshal(browse(t, chromium, "/reader.html#inspect,compare,classify,places,reproduce"), &seen); err != nil {
 		t.Fatal(err)
 	}
 	for page := range pages {

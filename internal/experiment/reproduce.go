@@ -6,6 +6,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kenyon/kenyon/internal/modelfile"
 )
@@ -232,6 +233,9 @@ func (r *Reproduction) Summary() Summary {
 		"the paper's figure is that of its network of the same kind, conventional or spiking",
 		"those for controls, whole images and places are approximate; bluebells stand in for its lavender",
 	}}
+	if silent := r.Models[0].Options.Silence; len(silent) > 0 {
+		s.Warnings.add("our models ran with %s silenced, and the paper's were whole", strings.Join(silent, " and "))
+	}
 	if r.Quick {
 		s.Warnings.add("this is the quick protocol: the second experiment has %d photographs a class and %d scans of each, so its figures are rough and its accuracies well below the full protocol's",
 			quickPerClass, quickScans)
