@@ -14,6 +14,21 @@ REPOSITORY = Path(__file__).resolve().parent.parent
 SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 
 
+def go(*arguments: str) -> str:
+    """Runs a Go command on the engine's package, and returns what it printed."""
+    command, env = ["go", *arguments, "./cmd/libkenyon"], os.environ | {"CGO_ENABLED": "1"}
+    return subprocess.check_output(command, cwd=REPOSITORY, env=env, encoding="utf-8")
+
+
+def copy_licences(folder: Path) -> None:
+    """Copies Kenyon's licence, and those of everything linked into the engine."""
+    modules = go("list", "-deps", "-f", "{{if .Standard}}go {{.Root}}{{else}}{{.Module.Path}} {{.Module.Dir}}{{end}}")
+    for module, source in {tuple(line.split(" ", 1)) for line in modules.splitlines()}:
+        (folder / module).mkdir(parents=True, exist_ok=True)
+        for licence in Path(source).glob("LICENSE*"):
+            shutil.copyfile(licence, folder / module / licence.name)
+
+
 class BuildWithGo(build_ext):
     def get_ext_filename(self, fullname: str) -> str:
         return os.path.join(*fullname.split(".")) + SUFFIX
@@ -24,14 +39,9 @@ class BuildWithGo(build_ext):
         if not shutil.which("go"):
             sys.exit("building kenyon needs Go on the PATH, and a C compiler; a built wheel needs neither")
         library = Path(self.get_ext_fullpath(ext.name)).resolve()
-        subprocess.run(
-            ["go", "build", "-buildmode=c-shared", "-trimpath", "-ldflags=-s -w", "-o", library, "./cmd/libkenyon"],
-            cwd=REPOSITORY,
-            env=os.environ | {"CGO_ENABLED": "1"},
-            check=True,
-        )
+        go("build", "-buildmode=c-shared", "-trimpath", "-ldflags=-s -w", "-o", str(library))
         library.with_suffix(".h").unlink()  # cgo's own, and not kenyon.h
-        shutil.copy(REPOSITORY / "LICENSE", library.parent)
+        copy_licences(library.parent / "licences")
 
 
 class WheelForAnyPython(bdist_wheel):

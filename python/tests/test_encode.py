@@ -97,6 +97,23 @@ def test_planes_are_green_and_blue(fixtures, pixels):
         model.encode_planes(planes)
 
 
+def test_a_large_result_is_reused_only_after_its_last_view_has_gone(pixels):
+    model, images = kenyon.open("forager-1", size=8), pixels.repeat(13, 0)
+    want = model.encode(images, sparse=True).toarray()
+    view = model.encode(images)[1:].T
+    other = model.encode(images[::-1])
+    assert_array_equal(view, want[1:].T)
+    address, other[:] = other.ctypes.data, 7
+    del other
+    again = model.encode(images)
+    assert again.ctypes.data == address
+    assert_array_equal(again, want, strict=True)
+
+
+def test_a_reversed_stack_of_one(model, pixels):
+    assert_array_equal(model.encode(pixels[::-1][:1]), model.encode(pixels[-1]))
+
+
 def test_no_images_give_no_rows(model, pixels):
     for images in [], pixels[:0]:
         assert model.encode(images).shape == model.encode(images, sparse=True).shape == (0, model.cells)

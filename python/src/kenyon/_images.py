@@ -44,7 +44,7 @@ class Batch:
         for form, stack in self._stacks:
             records, first = self.records[first : first + len(stack)], first + len(stack)
             records["format"] = form
-            records["data"] = stack.ctypes.data + stack.strides[0] * np.arange(len(stack), dtype=np.uintp)
+            records["data"] = stack.ctypes.data + stack[:1].nbytes * np.arange(len(stack), dtype=np.uintp)
             if form != c.PATH:
                 records["height"], records["width"] = (
                     stack.shape[2:] if form in (c.PLANES, c.SPIKES) else stack.shape[1:3]

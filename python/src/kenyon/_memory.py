@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _header as c
-from ._codes import from_matrix
-from ._images import Images
+from ._codes import from_matrix, to_rows
+from ._images import Batch, Images
 from ._library import Owned, StrPath, call, interruptibly, to_int32, to_text
 from ._model import Model
 
@@ -128,7 +128,9 @@ class Memory:
 
     def _codes(self, stimuli: Any) -> list[c.Code]:
         dense = isinstance(stimuli, np.ndarray) and stimuli.dtype.kind == "f" and stimuli.ndim <= 2
-        return list(from_matrix(stimuli if dense or hasattr(stimuli, "tocsr") else self.model.encode(stimuli)))
+        if dense or hasattr(stimuli, "tocsr"):
+            return list(from_matrix(stimuli))
+        return to_rows(self.model._encode(Batch.of_images(stimuli)))
 
     def _lessons(self, stimuli: Stimuli, values: list[Any], for_all: bool) -> list[tuple[c.Code, Any]]:
         codes = self._codes(stimuli)

@@ -119,19 +119,19 @@ class Model:
             scans: Rows for each image, each from a path of its own. Above 1, the model needs the option `scan`.
             sparse: Return a SciPy CSR array.
         """
-        return self._encode(Batch.of_images(images), scans, sparse)
+        return (to_sparse if sparse else to_dense)(self._encode(Batch.of_images(images), scans), self.cells)
 
     def encode_planes(self, planes: ArrayLike) -> NDArray[np.float32]:
         """Returns the codes of what the photoreceptors see: N×2×H×W at the model's size, green and blue from 0 to 1."""
-        return self._encode(Batch.of_planes(planes), 1, False)
+        return to_dense(self._encode(Batch.of_planes(planes)), self.cells)
 
-    def _encode(self, batch: Batch, scans: int, sparse: bool) -> Any:
+    def _encode(self, batch: Batch, scans: int = 1) -> c.Codes:
         def work(stop: object) -> c.Codes:
             return Owned("encode", self._handle, batch.records.ctypes, len(batch), to_int32(scans), stop).view(c.Codes)
 
         # A lone frame is over too soon to be worth another thread.
         brief = len(batch) == scans == 1 and batch.records["format"][0] != c.PATH
-        return (to_sparse if sparse else to_dense)(work(None) if brief else interruptibly(work), self.cells)
+        return work(None) if brief else interruptibly(work)
 
     def inspect(self, image: Images) -> Inspection:
         """Encodes one image, and records every stage on the way."""

@@ -22,7 +22,10 @@ class Stepper:
         self._handle, self._cells = handle, cells
 
     def encode(self, frames: Images) -> NDArray[np.float32]:
-        """Shows each frame in turn for the model's `steps`, and returns the spike counts, N×cells."""
+        """Shows each frame in turn for the model's `steps`, and returns the spike counts, N×cells.
+
+        A path must be one image. For a folder's frames, pass `list_images(folder).names`.
+        """
         batch = Batch.of_images(frames)
         counts = np.empty((len(batch), self._cells), np.float32)
         for i in range(len(batch)):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ._codes import to_dense, to_sparse
 from ._images import Batch, Images
 from ._library import StrPath
 from ._model import open
@@ -53,10 +54,10 @@ class KenyonEncoder(TransformerMixin, BaseEstimator):
     def transform(self, X: Images) -> Any:
         check_is_fitted(self)
         batch = Batch.of_images(X)
-        codes = self.model_._encode(batch, 1, self.sparse)
-        if codes.shape[0] != len(batch):
+        codes = self.model_._encode(batch)
+        if codes.count != len(batch):
             raise ValueError("each sample must be one image, and not a folder or an archive; see kenyon.list_images")
-        return codes
+        return (to_sparse if self.sparse else to_dense)(codes, self.model_.cells)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """Returns kc0, kc1 and so on, as in the command's CSV."""
