@@ -10,9 +10,11 @@ import (
 // Inspection is how an image became its code.
 type Inspection struct {
 	Code Code
-	// Stages starts with "input", what the photoreceptors saw, and goes on to the
-	// Kenyon cells. In a scan it is of the last fixation. A spiking stage holds
-	// the share of steps on which each neuron fired.
+	// Stages starts with "input", what the photoreceptors saw, and goes through the
+	// optic lobe to "vpn", the projection neurons. Then come the Kenyon cells: as
+	// "drive" and "code", or in a spiking model as "kc". In a scan it is of the
+	// last fixation. A spiking stage holds the share of steps on which each neuron
+	// fired.
 	Stages []Stage
 	// Fixations is the path of a scan.
 	Fixations []Fixation

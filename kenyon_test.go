@@ -152,6 +152,13 @@ func TestInspectionAndPlanesAgreeWithEncode(t *testing.T) {
 		requireEqual(t, "the input's shape", input.Shape, []int{2, 11, 14})
 		requireEqual(t, name+" from planes", must(e.EncodePlanes(t.Context(), input.Values[:11*14], input.Values[11*14:])), want)
 
+		ending := []string{"vpn", "drive", "code"}
+		if len(in.Spikes) > 0 {
+			ending = []string{"vpn", "kc"}
+		}
+		for i, stage := range in.Stages[len(in.Stages)-len(ending):] {
+			requireEqual(t, name+": a stage's name", stage.Name, ending[i])
+		}
 		last := in.Stages[len(in.Stages)-1]
 		for i := range last.Values {
 			last.Values[i] *= float32(max(len(in.Spikes), 1)) // from rates to counts
@@ -307,8 +314,14 @@ func steps(s *kenyon.Stepper, n int) (train [][]int32) {
 }
 
 func TestAStepperKeepsItsStateUntilReset(t *testing.T) {
-	e := small(snn, kenyon.Options{Steps: 12, Seed: 5})
+	for name, model := range map[string]*kenyon.Model{"paper-snn": snn, "forager-snn": must(kenyon.Open("forager-snn"))} {
+		t.Run(name, func(t *testing.T) { testStepper(t, small(model, kenyon.Options{Steps: 12, Seed: 5})) })
+	}
+}
+
+func testStepper(t *testing.T, e *kenyon.Encoder) {
 	want, s := must(e.Inspect(t.Context(), picture)), must(e.NewStepper())
+	atRest := s.Stages()
 	requireEqual(t, "the train's counts", counts(want.Code.Size, want.Spikes), want.Code.Dense())
 	requireEqual(t, "the first frame", must(s.Encode(t.Context(), picture)), want.Code)
 	requireEqual(t, "its costs", s.Costs(), want.Costs)
@@ -318,6 +331,9 @@ func TestAStepperKeepsItsStateUntilReset(t *testing.T) {
 	}
 
 	s.Reset()
+	if !reflect.DeepEqual(s.Stages(), atRest) {
+		t.Error("spikes outlasted the reset")
+	}
 	requireEqual(t, "showing", s.Show(picture), nil)
 	requireEqual(t, "step by step", steps(s, 12), want.Spikes)
 	requireEqual(t, "and onwards", counts(second.Size, steps(s, 12)), second.Dense())

@@ -13,7 +13,10 @@ import (
 
 // Stepper is a spiking network whose potentials last from frame to frame. It is
 // kenyon.Stepper, where the methods are described.
-type Stepper struct{ w *worker }
+type Stepper struct {
+	w       *worker
+	stepped bool // since Reset
+}
 
 var keepState = Job{KeepState: true}
 
@@ -30,14 +33,14 @@ func (e *Encoder) NewStepper() (*Stepper, error) {
 		return nil, err
 	}
 	w.share(1)
-	s := &Stepper{w}
+	s := &Stepper{w: w}
 	s.Reset()
 	return s, nil
 }
 
 // Reset returns to rest and darkness.
 func (s *Stepper) Reset() {
-	s.w.running = false
+	s.w.running, s.stepped = false, false
 	clear(s.w.planes)
 	s.w.stepper.Reset(s.w.e.plan.Seed)
 	s.w.stepper.Show(s.w.planes)
@@ -54,6 +57,7 @@ func (s *Stepper) start() {
 func (s *Stepper) Encode(ctx context.Context, frame image.Image) (code.Code, error) {
 	var one [1]Result
 	err := s.w.encode(ctx, frame, keepState, one[:])
+	s.stepped = s.stepped || s.w.running
 	return one[0].Code, err
 }
 
@@ -96,11 +100,20 @@ func (s *Stepper) ShowSpikes(first, second []float32) error {
 // last until the next call.
 func (s *Stepper) Step() []int32 {
 	s.w.running = true // even in darkness, a later frame must not start afresh
+	s.stepped = true
 	return s.w.stepper.Step()
 }
 
-// Stages returns every stage's spikes in the last step.
-func (s *Stepper) Stages() []circuit.Stage { return s.w.stepper.Spikes() }
+// Stages returns every stage's spikes in the last step, or none before the first.
+func (s *Stepper) Stages() []circuit.Stage {
+	stages := s.w.stepper.Spikes()
+	if !s.stepped {
+		for _, stage := range stages {
+			clear(stage.Data)
+		}
+	}
+	return stages
+}
 
 // Costs returns the work since Reset.
 func (s *Stepper) Costs() []circuit.Cost { return s.w.runner.Costs() }
