@@ -6,8 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"strings"
-	"unicode/utf8"
+	"unicode/utf16"
 )
 
 // The types of data element.
@@ -18,6 +17,8 @@ const (
 	typeDouble = 9
 	typeMatrix = 14
 	typeUTF8   = 16
+	typeUTF16  = 17
+	typeUTF32  = 18
 )
 
 // The classes of array.
@@ -40,10 +41,25 @@ func Header() []byte {
 }
 
 // AppendText appends a variable that is a character vector.
+//
+// SciPy takes its length for characters and Octave for units of the encoding, so
+// it has the narrowest encoding in which those are the same.
 func AppendText(b []byte, name, text string) []byte {
-	text = strings.ToValidUTF8(text, "\uFFFD")
-	return appendArray(b, name, classChar, 1, utf8.RuneCountInString(text), func(b []byte) []byte {
-		return pad(append(appendTag(b, typeUTF8, len(text)), text...))
+	runes := []rune(text)
+	encoding, width := typeUTF8, 1
+	for _, r := range runes {
+		if utf16.RuneLen(r) > 1 {
+			encoding, width = typeUTF32, 4
+		} else if r > 0x7f && width == 1 {
+			encoding, width = typeUTF16, 2
+		}
+	}
+	return appendArray(b, name, classChar, 1, len(runes), func(b []byte) []byte {
+		b = appendTag(b, encoding, width*len(runes))
+		for _, r := range runes {
+			b = le.AppendUint32(b, uint32(r))[:len(b)+width]
+		}
+		return pad(b)
 	})
 }
 
