@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/kenyon/kenyon/internal/adamw"
 	"github.com/kenyon/kenyon/internal/circuit"
 	"github.com/kenyon/kenyon/internal/format/safetensors"
 	"github.com/kenyon/kenyon/internal/modelfile"
@@ -35,13 +36,13 @@ func TestFiveStepsMatchPyTorch(t *testing.T) {
 	batch := circuit.Batch{Views: slices.Collect(slices.Chunk(views, 2*16*20))}
 	recipe := paperRecipe(m.Arch)
 	values, gradient := learner.Parameters()
-	optimiser := newAdamW(recipe, len(values))
+	optimiser := adamw.New(len(values), recipe.WeightDecay, recipe.Clip)
 	var losses []float32
 	for step := range 5 {
 		loss, err := learner.Step(t.Context(), batch, NTXent(recipe.Temperature))
 		must(t, err)
 		losses = append(losses, float32(loss))
-		optimiser.update(values, gradient, step+1, recipe.Rate)
+		optimiser.Update(values, gradient, step+1, recipe.Rate)
 	}
 	network, err := learner.Network(t.Context(), nil)
 	must(t, err)
@@ -108,14 +109,6 @@ func TestASilentRowHasAModestGradient(t *testing.T) {
 	loss := NTXent(0.07)([]float32{0, 0, 1, 0, 0, 1, 1, 0}, grad, 2)
 	if !finite(loss) || !(norm(grad) < 100) || grad[1] >= 0 {
 		t.Errorf("loss %v, gradient %v", loss, grad)
-	}
-}
-
-func TestAdamWClipsAndDecays(t *testing.T) {
-	a, values := newAdamW(Recipe{WeightDecay: 0.5, Clip: 1}, 3), []float32{1, 1, 1}
-	length := a.update(values, []float32{3, -4, 0}, 1, 0.1)
-	if length != 5 || testkit.RelativeError(values, []float32{0.85, 1.05, 0.95}) > 1e-6 || testkit.RelativeError(a.mean, []float32{0.06, -0.08, 0}) > 1e-6 {
-		t.Errorf("norm %v, values %v, mean %v", length, values, a.mean)
 	}
 }
 

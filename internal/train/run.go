@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/kenyon/kenyon/internal/adamw"
 	"github.com/kenyon/kenyon/internal/atomicfile"
 	"github.com/kenyon/kenyon/internal/circuit"
 	"github.com/kenyon/kenyon/internal/eye"
@@ -28,7 +29,7 @@ type run struct {
 	settings   map[string]string
 
 	learner   circuit.Learner
-	optimiser *adamW
+	optimiser *adamw.Optimiser
 	loss      circuit.Loss
 	batches   *batcher
 	log       *stepLog
@@ -48,7 +49,7 @@ func (r *run) prepare(earlier *checkpoint) (err error) {
 		return err
 	}
 	values, _ := r.learner.Parameters()
-	r.optimiser, r.loss = newAdamW(r.recipe, len(values)), NTXent(r.recipe.Temperature)
+	r.optimiser, r.loss = adamw.New(len(values), r.recipe.WeightDecay, r.recipe.Clip), NTXent(r.recipe.Temperature)
 	r.batches = newBatcher(&r.images, r.schedule, r.Seed, r.Threads)
 	data := fmt.Sprintf("%d images", r.schedule.images)
 	if r.unreadable > 0 {
@@ -75,7 +76,7 @@ func (r *run) arrays() tensor.Set {
 	values, _ := r.learner.Parameters()
 	return tensor.Set{
 		"parameters": flat(values), "state": flat(r.learner.State()),
-		"adamw.mean": flat(r.optimiser.mean), "adamw.square": flat(r.optimiser.square),
+		"adamw.mean": flat(r.optimiser.Mean), "adamw.square": flat(r.optimiser.Square),
 	}
 }
 
@@ -126,7 +127,7 @@ func (r *run) step(ctx context.Context) error {
 	}
 	values, gradient := r.learner.Parameters()
 	rate := r.schedule.rate(step)
-	length := r.optimiser.update(values, gradient, step+1, rate)
+	length := r.optimiser.Update(values, gradient, step+1, rate)
 	if !finite(loss) || !finite(length) || !allFinite(r.arrays()) {
 		return fmt.Errorf("the loss or the weights are not finite at step %d; %s keeps step %d, and a lower --lr may help",
 			step+1, r.checkpointPath(), r.saved)

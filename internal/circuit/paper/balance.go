@@ -61,7 +61,9 @@ func (w *weights) balanceGradient(gradient []float32) {
 // every stage answers the image. The paper's leave the retina always on or always
 // off, and drive the lamina at ten times its threshold.
 func (w *weights) wake() {
-	set := func(name string, value float32) { copy(w.named(name), slices.Repeat([]float32{value}, len(w.named(name)))) }
+	set := func(name string, value float32) {
+		copy(w.named(name), slices.Repeat([]float32{value}, len(w.named(name))))
+	}
 	relay := w.neurons[w.design.stages[retina].neuron]
 	set("retina.weight", relayWeight(relay))
 	set("retina.bias", 0)

@@ -44,6 +44,9 @@ func newSpikingLearner(l *learner) (*spikingLearner, error) {
 		return nil, fmt.Errorf("%d steps of %d×%d views need over %d MB: take fewer steps or smaller views",
 			steps, l.setup.Width, l.setup.Height, tapeBytes>>20)
 	}
+	if err := checkFit(l.spec); err != nil && l.lesson.Centred {
+		return nil, err
+	}
 	switch {
 	case l.balanced() && l.lesson.Untrained:
 		l.wake()
