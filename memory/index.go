@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kenyon/kenyon/internal/code"
+	"github.com/kenyon/kenyon/internal/kernel"
 )
 
 // A posting is one active cell of one place, in four bytes: a signed level in
@@ -68,10 +69,14 @@ func (b block) pack() {
 func (ix *index) cosines(c code.Code) []float64 {
 	length := code.Norm(c)
 	scores := make([]float64, len(ix.blocks)*blockPlaces)
+	lists := make([][]posting, len(c.Cells)+1) // the last stays empty
 	for i, b := range ix.blocks {
 		sums := (*[blockPlaces]float64)(scores[i*blockPlaces:])
 		for j, cell := range c.Cells {
-			accumulate(sums, b[cell], float64(c.Values[j]))
+			lists[j] = b[cell]
+		}
+		for j, value := range c.Values {
+			accumulate(sums, float64(value), lists[j], lists[j+1])
 		}
 	}
 	for place, power := range ix.powers {
@@ -82,7 +87,23 @@ func (ix *index) cosines(c code.Code) []float64 {
 	return scores[:len(ix.names)]
 }
 
-func accumulate(sums *[blockPlaces]float64, list []posting, value float64) {
+// accumulate adds a list to the sums, and fetches the next one meanwhile. Lists
+// are too short for the processor to learn to fetch them itself.
+func accumulate(sums *[blockPlaces]float64, value float64, list, next []posting) {
+	const step = 128
+	for len(list) >= step {
+		ahead := min(step, len(next))
+		kernel.Prefetch(next[:ahead])
+		for i, run := 0, (*[step]posting)(list); i < step; i += 4 {
+			four := (*[4]posting)(run[i:])
+			sums[four[0].place()] += value * four[0].level()
+			sums[four[1].place()] += value * four[1].level()
+			sums[four[2].place()] += value * four[2].level()
+			sums[four[3].place()] += value * four[3].level()
+		}
+		list, next = list[step:], next[ahead:]
+	}
+	kernel.Prefetch(next[:min(len(next), 4*step)])
 	for _, p := range list {
 		sums[p.place()] += value * p.level()
 	}

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // Gather computes row += Σ values[i]·table[cells[i]], where the table's rows are
 // as long as row, which is whole panels. The cells must ascend.
@@ -37,6 +40,14 @@ func inPairs(row, table []float32, cells []int32, values []float32, one, two spa
 		routine(&row[j], &table[j], &cells[0], &values[0], n/2, 4*len(row))
 	}
 	return n / 2 * 2
+}
+
+// Prefetch asks for a list to be brought into the cache, and does not wait. Its
+// plain twin does nothing.
+func Prefetch[T ~int32](list []T) {
+	if tier != plain && len(list) > 0 {
+		prefetchVector((*int32)(unsafe.Pointer(&list[0])), Panels(len(list))/Panel)
+	}
 }
 
 // partials are the separate sums that a reduction keeps.

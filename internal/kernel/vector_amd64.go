@@ -332,6 +332,20 @@ func distanceVector(sums, x, y *float32, blocks int) {
 }
 
 //go:noescape
+func prefetchAVX2(from *int32, lines int)
+
+//go:noescape
+func prefetchAVX512(from *int32, lines int)
+
+func prefetchVector(from *int32, lines int) {
+	if tier == avx512 {
+		prefetchAVX512(from, lines)
+	} else {
+		prefetchAVX2(from, lines)
+	}
+}
+
+//go:noescape
 func fireAVX2(spikes, after, before, src, scale, shift, counts *float32, pixels, bytes int, decay, threshold float32)
 
 //go:noescape

@@ -172,6 +172,13 @@ func distanceVector(sums, x, y *float32, blocks int) {
 }
 
 //go:noescape
+func prefetchNEON(from *int32, lines int)
+
+func prefetchVector(from *int32, lines int) {
+	prefetchNEON(from, lines)
+}
+
+//go:noescape
 func fireNEON(spikes, after, before, src, scale, shift, counts *float32, pixels, bytes int, decay, threshold float32)
 
 func fireVector(spikes, after, before, src, scale, shift, counts *float32, pixels, bytes int, decay, threshold float32) {

@@ -1150,6 +1150,18 @@ repeat1:
 	VZEROUPPER
 	RET
 
+// func prefetchAVX2(from *int32, lines int)
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
+	MOVQ from+0(FP), AX
+	MOVQ lines+8(FP), BX
+repeat1:
+	PREFETCHT0 (AX)
+	ADDQ $64, AX
+	DECQ BX
+	JNZ repeat1
+	VZEROUPPER
+	RET
+
 // func fireAVX2(spikes, after, before, src, scale, shift, counts *float32, pixels, bytes int, decay, threshold float32)
 TEXT ·fireAVX2(SB), NOSPLIT, $0-80
 	MOVQ spikes+0(FP), AX

@@ -2502,6 +2502,18 @@ repeat1:
 	VZEROUPPER
 	RET
 
+// func prefetchAVX512(from *int32, lines int)
+TEXT ·prefetchAVX512(SB), NOSPLIT, $0-16
+	MOVQ from+0(FP), AX
+	MOVQ lines+8(FP), BX
+repeat1:
+	PREFETCHT0 (AX)
+	ADDQ $64, AX
+	DECQ BX
+	JNZ repeat1
+	VZEROUPPER
+	RET
+
 // func fireAVX512(spikes, after, before, src, scale, shift, counts *float32, pixels, bytes int, decay, threshold float32)
 TEXT ·fireAVX512(SB), NOSPLIT, $0-80
 	MOVQ spikes+0(FP), AX

@@ -1504,6 +1504,17 @@ repeat1:
 	FMOVQ F16, 240(R0)
 	RET
 
+// func prefetchNEON(from *int32, lines int)
+TEXT ·prefetchNEON(SB), NOSPLIT, $0-16
+	MOVD from+0(FP), R0
+	MOVD lines+8(FP), R1
+repeat1:
+	PRFM 0(R0), PLDL1KEEP
+	ADD $64, R0
+	SUB $1, R1
+	CBNZ R1, repeat1
+	RET
+
 // func fireNEON(spikes, after, before, src, scale, shift, counts *float32, pixels, bytes int, decay, threshold float32)
 TEXT ·fireNEON(SB), NOSPLIT, $0-80
 	MOVD spikes+0(FP), R0

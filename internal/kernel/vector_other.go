@@ -116,6 +116,10 @@ func distanceVector(sums, x, y *float32, blocks int) {
 	panic("kernel: no such routine on this processor")
 }
 
+func prefetchVector(from *int32, lines int) {
+	panic("kernel: no such routine on this processor")
+}
+
 func fireVector(spikes, after, before, src, scale, shift, counts *float32, pixels, bytes int, decay, threshold float32) {
 	panic("kernel: no such routine on this processor")
 }

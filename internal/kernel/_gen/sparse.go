@@ -16,7 +16,16 @@ func init() {
 	routines = append(routines,
 		routine{name: "dot", params: params, body: func(b *builder) { reduce(b, b.mulAdd) }},
 		routine{name: "distance", params: params, body: distance},
+		routine{name: "prefetch", params: "from *int32, lines int", body: prefetch},
 	)
+}
+
+func prefetch(b *builder) {
+	from := b.arg("from")
+	b.repeat(b.arg("lines"), func() {
+		b.prefetch(at(from))
+		b.addImmediate(from, 4*panel)
+	})
 }
 
 func (b *builder) nth(base reg, j int) mem { return mem{base: base, offset: j * b.vectorBytes()} }
