@@ -27,7 +27,7 @@ type label struct {
 }
 
 // Score is how strongly a label's output neuron responds: about 0 to an average
-// of everything taught, and towards 1 to the label's own mean code.
+// of everything taught, and positive to what is like the label's examples.
 type Score struct {
 	Label string  `json:"label"`
 	Score float64 `json:"score"`

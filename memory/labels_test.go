@@ -63,8 +63,38 @@ func TestScoresOfTwoLabels(t *testing.T) {
 	used, unused := 1/math.Sqrt(0.5+1.0/3), 1/math.Sqrt(1.0/3)
 	z := []float64{(0.6 - 0.5) * used, -0.5 * used, 0.8 * unused}
 	want := (z[0] - z[1]) / math.Sqrt(2*(z[0]*z[0]+z[1]*z[1]+z[2]*z[2])) * (1 + leak) / (2 + leak)
-	if !near(got.Scores[0].Score, want) || !near(got.Scores[1].Score, -want) || !near(got.Familiarity, 0.6) {
-		t.Errorf("got %+v, want scores of ±%v and a familiarity of 0.6", got, want)
+	familiarity := 0.6 * used / math.Hypot(0.6*used, 0.8*unused)
+	if !near(got.Scores[0].Score, want) || !near(got.Scores[1].Score, -want) || !near(got.Familiarity, familiarity) {
+		t.Errorf("got %+v, want scores of ±%v and a familiarity of %v", got, want, familiarity)
+	}
+}
+
+// The first compartment has a cell for each label. The second has a background
+// that is mostly shared, and in the query it strongly suggests the wrong label.
+func TestTheSelectiveCompartmentDecides(t *testing.T) {
+	scene := func(object int, background ...float32) kenyon.Code {
+		activity := make([]float32, 2*leastCompartment)
+		activity[object] = 1
+		copy(activity[leastCompartment:], background)
+		return code.FromDense(activity)
+	}
+	m := blank(2 * leastCompartment)
+	check(m.LearnLabel("a", scene(0, 4, 2, 0)))
+	check(m.LearnLabel("b", scene(1, 4, 0, 2)))
+	if got := must(m.Recall(scene(0, 4, 0, 2), 1)); got.Label != "a" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestALabelWithFewExamplesIsBoosted(t *testing.T) {
+	m, a := blank(2), code.FromDense([]float32{1, 0})
+	check(m.LearnLabel("rare", a))
+	for range chance {
+		check(m.LearnLabel("common", code.FromDense([]float32{0, 1})))
+	}
+	got := must(m.Recall(a, 2)).Scores
+	if want := math.Sqrt((1 + chance) / 2.0); !near(got[0].Score, -want*got[1].Score) {
+		t.Errorf("got %+v, want the first %.2f times the size of the second", got, want)
 	}
 }
 

@@ -70,8 +70,9 @@ type Answer struct {
 	Label string
 	// Scores has the best labels, best first.
 	Scores []Score
-	// Familiarity is the cosine with the nearest label's mean code: 1 for a
-	// label's only example, and low for something unlike anything taught.
+	// Familiarity is the cosine with the nearest label's mean code, with common
+	// cells counting for less: 1 for a label's only example, and low for
+	// something unlike anything taught.
 	Familiarity float64
 	// Valence is the reward to be expected: positive for go, negative for no-go.
 	Valence float64

@@ -11,19 +11,35 @@ import (
 // that look alike would amplify the noise in their difference.
 const leak = 0.2
 
+// chance is about how many examples it takes before a label's weights hold as
+// much of its kind as of those examples' accidents. The accidents weaken its
+// response, so a label with few examples is made up to the best-taught one.
+const chance = 10
+
+// The cells are cut into compartments of neighbours, as a mushroom body's lobes
+// are. Neighbours share a tract, and tracts differ in how much they say about
+// a given set of labels.
+const (
+	compartments     = 16
+	leastCompartment = 1024 // cells, below which a selectivity is mostly noise
+	leastAttention   = 0.02
+)
+
 // readout is the output neurons as recall uses them, a function of the labels'
 // sums alone. With M the labels' mean codes and μ the mean of those:
 //
-//	gain    g = 1/√(rate + mean rate), where a cell's rate is its mean of |M|
+//	gain    g = attention/√(rate + mean rate), where a cell's rate is its mean of |M|
 //	weights W = rows of (M − μ)·g, scaled to length 1
 //	input   z = (x − μ)·g, scaled to length 1
-//	scores  s = (1 + leak)·(W·Wᵀ + leak·I)⁻¹·W·z
+//	boost   b = √(1 + chance/examples), as a multiple of the least
+//	scores  s = (1 + leak)·b·(W·Wᵀ + leak·I)⁻¹·W·z
 //
 // The scores are where the neurons settle when each inhibits the others by how
 // much their weights overlap.
 type readout struct {
 	labels     []label
-	lengths    []float64 // of each label's sums
+	lengths    []float64 // of each label's sums times g
+	boosts     []float64 // b
 	mean, gain []float64 // μ and g
 	weights    *mat.Dense
 	resting    []float64 // W·(μ·g)
@@ -33,14 +49,16 @@ type readout struct {
 
 func newReadout(labels []label) *readout {
 	count := len(labels)
-	r := &readout{labels: labels, lengths: make([]float64, count), resting: make([]float64, count)}
+	r := &readout{labels: labels, boosts: boosts(labels), lengths: make([]float64, count), resting: make([]float64, count)}
 	r.average()
+	r.attend()
 	rest := floats.MulTo(make([]float64, len(r.mean)), r.mean, r.gain)
 	r.restPower = floats.Dot(rest, rest)
-	for k := range labels {
+	for k, l := range labels {
 		w := r.weights.RawRowView(k)
-		floats.Sub(w, r.mean)
 		floats.Mul(w, r.gain)
+		r.lengths[k] = floats.Norm(w, 2) * float64(l.examples) / quantum
+		floats.Sub(w, rest)
 		if length := floats.Norm(w, 2); length > quantum { // else all the labels are one
 			floats.Scale(1/length, w)
 		}
@@ -55,7 +73,16 @@ func newReadout(labels []label) *readout {
 	return r
 }
 
-// average sets the weights to M, and finds μ and g.
+func boosts(labels []label) []float64 {
+	b := make([]float64, len(labels))
+	for k, l := range labels {
+		b[k] = math.Sqrt(1 + chance/float64(l.examples))
+	}
+	floats.Scale(1/floats.Min(b), b)
+	return b
+}
+
+// average sets the weights to M, and finds μ, and g without attention.
 func (r *readout) average() {
 	count, cells := len(r.labels), len(r.labels[0].sums)
 	r.weights, r.mean, r.gain = mat.NewDense(count, cells, nil), make([]float64, cells), make([]float64, cells)
@@ -66,7 +93,6 @@ func (r *readout) average() {
 			w[cell] = float64(sum) * quantum / float64(l.examples)
 			rates[cell] += math.Abs(w[cell]) / float64(count)
 		}
-		r.lengths[k] = floats.Norm(w, 2) * float64(l.examples) / quantum
 		if count > 1 { // a lone label has nothing to differ from
 			floats.AddScaled(r.mean, 1/float64(count), w)
 		}
@@ -77,22 +103,58 @@ func (r *readout) average() {
 	}
 }
 
+// attend turns down the compartments that tell the labels apart less well than
+// the best one. A compartment's selectivity is Σ(M − μ)²/ΣM², and its attention
+// is the cube of that as a share of the highest.
+func (r *readout) attend() {
+	size := max(leastCompartment, (len(r.gain)+compartments-1)/compartments)
+	var selectivities []float64
+	for from := 0; from < len(r.gain); from += size {
+		var differing, all float64
+		for k := range r.labels {
+			for i, m := range r.weights.RawRowView(k)[from:min(from+size, len(r.gain))] {
+				differing += (m - r.mean[from+i]) * (m - r.mean[from+i])
+				all += m * m
+			}
+		}
+		selectivities = append(selectivities, differing/max(all, quantum))
+	}
+	highest := floats.Max(selectivities)
+	if highest < quantum { // all the labels are one
+		return
+	}
+	for cell := range r.gain {
+		share := selectivities[cell/size] / highest
+		r.gain[cell] *= max(leastAttention, share*share*share)
+	}
+}
+
 // answer returns the top scores for x, and its familiarity.
 func (r *readout) answer(x []activity, top int) (scores []Score, familiarity float64) {
 	responses := r.respond(x)
 	for _, k := range best(responses, top) {
 		scores = append(scores, Score{r.labels[k].name, responses[k]})
 	}
+	return scores, r.familiarity(x)
+}
+
+// familiarity returns the highest cosine of x·g with a row of M·g, or 0.
+func (r *readout) familiarity(x []activity) (nearest float64) {
+	weighted, power := make([]activity, len(x)), 0.0
+	for i, a := range x {
+		weighted[i] = activity{a.cell, a.value * r.gain[a.cell] * r.gain[a.cell]}
+		power += a.value * weighted[i].value
+	}
 	for k, l := range r.labels {
 		var overlap float64
-		for _, a := range x {
+		for _, a := range weighted {
 			overlap += a.value * float64(l.sums[a.cell])
 		}
 		if overlap > 0 {
-			familiarity = max(familiarity, min(1, overlap/r.lengths[k]))
+			nearest = max(nearest, min(1, overlap/(r.lengths[k]*math.Sqrt(power))))
 		}
 	}
-	return scores, familiarity
+	return nearest
 }
 
 // respond returns every label's score. It touches the active cells only.
@@ -112,5 +174,6 @@ func (r *readout) respond(x []activity) []float64 {
 	}
 	settled := mat.NewVecDense(len(responses), responses)
 	_ = r.inhibition.SolveVecTo(settled, settled) // the leak bounds its condition
+	floats.Mul(responses, r.boosts)
 	return responses
 }

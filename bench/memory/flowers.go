@@ -33,15 +33,13 @@ func (v view) split(species, fold, examples int) (taught, held []kenyon.Code) {
 	return rest[:min(examples, len(rest))], all[from:to]
 }
 
-// teach returns a memory that was taught the admitted species, one at a time.
-func (v view) teach(fold, examples int, admit func(species int) bool) *memory.Memory {
+// teach returns a memory that was taught one species at a time.
+func (v view) teach(fold int, examples func(species int) int) *memory.Memory {
 	m := codes.Memory(v.species[0][0])
 	for species := range v.species {
-		taught, _ := v.split(species, fold, examples)
+		taught, _ := v.split(species, fold, examples(species))
 		for _, c := range taught {
-			if admit(species) {
-				checkLesson(m.LearnLabel(strconv.Itoa(species), c))
-			}
+			checkLesson(m.LearnLabel(strconv.Itoa(species), c))
 		}
 	}
 	return m
@@ -64,7 +62,7 @@ func printLabels(views []view) {
 			}
 			var ours, plain, logistic share
 			for fold := range folds {
-				m := v.teach(fold, examples, func(int) bool { return true })
+				m := v.teach(fold, func(int) int { return examples })
 				nearest, probe := v.baselines(fold, examples)
 				for species := range v.species {
 					_, held := v.split(species, fold, examples)
@@ -100,6 +98,34 @@ func (v view) baselines(fold, examples int) (*memory.Memory, *measure.Probe) {
 	return means, codes.Must(measure.FitProbe(context.Background(), all, labels, len(v.species), 20, runtime.GOMAXPROCS(0)))
 }
 
+// printNewcomers measures labels that have far fewer examples than the others.
+func printNewcomers(views []view) {
+	const few = 5
+	table(fmt.Sprintf("The same when a fifth of the species, in turn, has %d examples and the rest have up to 64.", few),
+		"Images", "Those species", "The rest")
+	for _, v := range views {
+		var right [2]share
+		for fold := range folds {
+			m := v.teach(fold, func(species int) int { return [2]int{few, 64}[group(species, fold)] })
+			for species := range v.species {
+				_, held := v.split(species, fold, 0)
+				for _, c := range held {
+					right[group(species, fold)].add(codes.Must(m.Recall(c, 1)).Label == strconv.Itoa(species))
+				}
+			}
+		}
+		row(v.title, right[0], right[1])
+	}
+}
+
+// group is 0 for the fifth of the species that a fold singles out, and else 1.
+func group(species, fold int) int {
+	if species%folds == fold {
+		return 0
+	}
+	return 1
+}
+
 func printFamiliarity(views []view) {
 	table("How often a held-out photograph of a taught species is the more familiar of two (the area under the ROC curve; "+
 		"50% is chance). A fifth of the species is left untaught in turn, and the rest have up to 64 examples.",
@@ -107,10 +133,10 @@ func printFamiliarity(views []view) {
 	for _, v := range views {
 		var untaught, street share
 		for fold := range folds {
-			m := v.teach(fold, 64, func(species int) bool { return species%folds != fold })
+			m := v.teach(fold, func(species int) int { return 64 * group(species, fold) })
 			var known, unknown []kenyon.Code
 			for species := range v.species {
-				if _, held := v.split(species, fold, 0); species%folds != fold {
+				if _, held := v.split(species, fold, 0); group(species, fold) == 1 {
 					known = append(known, held...)
 				} else {
 					unknown = append(unknown, held...)

@@ -50,6 +50,7 @@ func main() {
 		})
 	}
 	printLabels(views)
+	printNewcomers(views)
 	printFamiliarity(views)
 	printReward(views)
 }
