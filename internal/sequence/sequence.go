@@ -12,7 +12,7 @@ import "math"
 const MaxLength = 1000
 
 // neighbours is how many places on either side a similarity is judged against.
-const neighbours = 50
+const neighbours = 100
 
 // habituation is the share of a place's mean contrast over the recent frames
 // that is discounted, since some places resemble whatever is seen. It is below
