@@ -22,9 +22,9 @@ import (
 	"github.com/kenyon/kenyon/internal/spool"
 )
 
-// An archive may unpack to MaxExpansion times its size, or to MaxFileBytes if
-// that is more, and so may one image in it, or to eye.FreeMemory. Photographs
-// hardly compress at all.
+// MaxExpansion is how many times its size an archive may unpack to, or else to
+// MaxFileBytes if that is more. So may one image in it, or else to
+// eye.FreeMemory. Photographs hardly compress at all.
 const MaxExpansion = 100
 
 var errExpansion = fmt.Errorf("too large: the archive unpacks to over %d times its size, which is the limit", MaxExpansion)

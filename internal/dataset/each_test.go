@@ -119,7 +119,7 @@ func TestAFrameIsEmittedBeforeTheNextArrives(t *testing.T) {
 
 func TestAFaultyStreamSaysWhy(t *testing.T) {
 	for text, cause := range map[string]string{
-		"": "no frames", "\xff\xd8\xff": "-c:v ppm", dot(1) + "P6 2 2 255 a": "frame-1: the stream is cut short", "P6 30000 30000 255 ": "too large",
+		"": "no frames", "\xff\xd8\xff": "-c:v ppm", dot(1) + "P6 2 2 255 a": "frame-1: the stream is cut short", "P6 30000 30000 255\n": "too large",
 	} {
 		err := Each(t.Context(), stream(t, strings.NewReader(text)), Options{}, level, func(Item, int) error { return nil })
 		if err == nil || !strings.Contains(err.Error(), cause) {

@@ -51,7 +51,7 @@ func TestAFrameWithoutTablesGetsTheStandardOnes(t *testing.T) {
 
 func TestAFileCutShortStaysAnError(t *testing.T) {
 	file := testkit.Read(t, "testdata/420-restart-blocks.jpg")
-	for size := range len(file) {
+	for size := range file {
 		if _, err := decode(file[:size]); err == nil {
 			t.Errorf("%d of %d bytes decoded", size, len(file))
 		}

@@ -113,6 +113,12 @@ func (e entry) read(body []byte, left *allowance) (tensor.Tensor, error) {
 		return tensor.Tensor{}, fmt.Errorf("it takes the file above the limit of %d values", maxValues)
 	}
 	t := tensor.Tensor{Shape: e.Shape, Type: kind.Type, Data: make([]float32, count)}
+	if e.Type == "F32" { // nearly all of a model, so start-up waits for it
+		for i := range t.Data {
+			t.Data[i] = math.Float32frombits(binary.LittleEndian.Uint32(body[from+4*i:]))
+		}
+		return t, nil
+	}
 	for i := range t.Data {
 		t.Data[i] = kind.Decode(body[from+i*kind.Size:])
 	}
