@@ -30,9 +30,9 @@ const (
 	mainShare, mostOtherShare = 0.8, 0.5
 
 	// What the loss charges, beside the neighbours.
-	imageCost   = 1.0 // for an image with more or fewer active cells than its share
-	cellCost    = 0.1 // for a cell that is active more or less often than its share
-	flickerCost = 2.0 // for the variance of a cell's drive from step to step
+	imageCost   = 1.0  // for an image with more or fewer active cells than its share
+	cellCost    = 0.05 // for a cell that is active more or less often than its share
+	flickerCost = 2.0  // for the variance of a cell's drive from step to step
 
 	maxBases = 1 << 26 // cells × fan-in²
 )
