@@ -113,6 +113,7 @@ type Stepper interface {
 	Step() []int32
 	// Spikes returns a copy of every stage's spikes in the last step, ending
 	// with "vpn" (the share of each projection neuron's field that fired) and "kc".
+	// A stage that is graded gives its values.
 	Spikes() []Stage
 }
 

@@ -3,7 +3,6 @@ package foragersnn
 import (
 	"math"
 
-	"github.com/kenyon/kenyon/internal/circuit"
 	"github.com/kenyon/kenyon/internal/circuit/forager"
 	"github.com/kenyon/kenyon/internal/kernel"
 	"github.com/kenyon/kenyon/internal/layer"
@@ -14,59 +13,58 @@ import (
 // and with the cells' own, and only dendrites that stand above it charge their soma.
 type lobe struct {
 	forager.Lobe
+	wiring         layer.Projection // of its own cells
+	strength       float32          // a cell's Σ weight², on average
+	rate           float32          // a typical winner's spikes a step, once settled
 	dendrite, soma []float32
 
 	// APL's level is in units of the spread of the dendrites. Were they normally
-	// distributed, the model's share of them would stand above restingLevel, with
+	// distributed, the wanted share of them would stand above restingLevel, with
 	// a mean of typical.
 	level, restingLevel, typical float32
-	strength                     float32 // a cell's Σ weight², on average
 }
 
-func newLobe(l forager.Lobe, spec circuit.Spec, wiring layer.Projection) lobe {
-	z := math.Sqrt2 * math.Erfcinv(2*spec.Sparsity)
-	weights := wiring.Weights[l.FirstCell*wiring.FanIn:][:l.Cells*wiring.FanIn]
+func newLobe(source *forager.Network, tract int) lobe {
+	l, wiring := forager.Lobes(source.Spec())[tract], source.Kenyon()
+	from, to := l.FirstCell*wiring.FanIn, (l.FirstCell+l.Cells)*wiring.FanIn
+	wiring.Inputs, wiring.Weights = wiring.Inputs[from:to], wiring.Weights[from:to]
+	share := quota * source.Spec().Sparsity
+	z := math.Sqrt2 * math.Erfcinv(2*share)
 	return lobe{
-		Lobe: l, dendrite: make([]float32, l.Cells), soma: make([]float32, l.Cells),
-		restingLevel: float32(z) + lift, typical: float32(math.Exp(-z*z/2) / math.Sqrt(2*math.Pi) / spec.Sparsity),
-		strength: kernel.Dot(weights, weights) / float32(l.Cells),
+		Lobe: l, wiring: wiring, strength: kernel.Dot(wiring.Weights, wiring.Weights) / float32(l.Cells),
+		rate: kenyonRate * loudness(tract), dendrite: make([]float32, l.Cells), soma: make([]float32, l.Cells),
+		restingLevel: float32(z), typical: float32(math.Exp(-z*z/2) / math.Sqrt(2*math.Pi) / share),
 	}
 }
 
+// loudness returns the size of a tract's values in forager's code, against that of all.
+func loudness(tract int) float32 {
+	var squares float64
+	for _, t := range forager.Tracts {
+		squares += float64(t.Gain * t.Gain)
+	}
+	t := forager.Tracts[tract]
+	return t.Gain / float32(math.Sqrt(squares*t.Share))
+}
+
 func (l *lobe) rest() {
-	clear(l.dendrite)
 	for cell := range l.soma {
-		l.soma[cell] = somaInit*stagger(0, 0, l.FirstCell+cell)
+		l.soma[cell] = stagger(0, 0, l.FirstCell+cell)
 	}
 	l.level = l.restingLevel
 }
 
-// receive adds the tract's spikes to the dendrites, and counts them and the
-// synapses that they reached.
-func (l *lobe) receive(t *tract, a axons, keep float32) (spikes, operations int64) {
-	dendrite, first := l.dendrite, int32(l.FirstCell)
-	for cell := range dendrite {
-		dendrite[cell] *= keep
-	}
-	for i, spike := range t.spikes {
-		if spike == 0 {
-			continue
-		}
-		synapses, sign := a.of(l.FirstNeuron+i), float32(spike)
-		for _, s := range synapses {
-			dendrite[s.cell-first] += sign * s.weight
-		}
-		spikes, operations = spikes+1, operations+int64(len(synapses))
-	}
-	return spikes, operations
-}
-
-// fire appends the cells that spike. A typical winner does on a share rate of the steps.
-func (l *lobe) fire(fired []int32, t *tract, rate float32) []int32 {
+// fire appends the cells that spike. sent is every tract's, and t is the lobe's own.
+func (l *lobe) fire(fired []int32, sent []float32, t *tract, w window) []int32 {
 	spread := float32(math.Sqrt(float64(l.strength * kernel.Dot(t.sent, t.sent) / float32(len(t.sent)))))
 	if spread == 0 {
 		return fired
 	}
+	// A dendrite is the leaky sum of its spikes, and so a sum of its inputs' traces.
+	// So many of them fire on a step that reading the traces is the quicker way.
+	l.wiring.Drive(l.dendrite, sent)
+	ready := min(w.steps/settled, 1)
+	rate := l.rate * ready * ready * ready
 	before, inhibition, gain := len(fired), l.level*spread, rate/(l.typical*spread)
 	for cell, d := range l.dendrite {
 		if d > inhibition {

@@ -45,7 +45,7 @@ type Network struct {
 
 	filters [stages]layer.Filter // from spikes to shares of a ceiling
 	lamina  *layer.Direct        // filters[0], whose input is graded
-	axons   axons
+	fanOut  []int32              // the Kenyon cells that each projection neuron reaches
 }
 
 // leastCeiling keeps the weights of a channel that is never active finite.
@@ -64,7 +64,10 @@ func Derive(source *forager.Network) *Network {
 }
 
 func assemble(source *forager.Network, all ceilings) *Network {
-	n := &Network{source: source, ceilings: all, axons: newAxons(source.Kenyon())}
+	n := &Network{source: source, ceilings: all, fanOut: make([]int32, forager.ProjectionNeurons())}
+	for _, neuron := range source.Kenyon().Inputs {
+		n.fanOut[neuron]++
+	}
 	worth := slices.Repeat([]float32{1}, forager.RetinaChannels)
 	for i := range n.filters {
 		n.filters[i], worth = rescaled(source.Filter(i), worth, all[i]), all[i]

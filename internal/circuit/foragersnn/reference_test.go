@@ -2,6 +2,7 @@ package foragersnn
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/kenyon/kenyon/internal/circuit"
@@ -26,7 +27,11 @@ type plain struct {
 	operations   map[string]int64
 }
 
-func golden(i int) float64 { return float64(uint32(i)*2654435769) / (1 << 32) }
+// offset is (y/ρ² + x/ρ + c/φ) mod 1.
+func offset(y, x, c int) float64 {
+	const plastic = 1.324717957244746
+	return math.Mod(float64(y)/(plastic*plastic)+float64(x)/plastic+float64(c)/math.Phi, 1)
+}
 
 func spike(fires bool) float32 {
 	if fires {
@@ -53,11 +58,11 @@ func newPlain(n *Network, setup circuit.Setup) *plain {
 		p.rates[i], p.potentials[i] = layer.NewMap(h, w, s.Out, 0), make([]float64, h*w*s.Out)
 	}
 	for cell := range p.soma {
-		p.soma[cell] = golden(cell)
+		p.soma[cell] = offset(0, 0, cell)
 	}
-	level, _ := aboveTheTop(n.Spec().Sparsity)
+	level, _ := aboveTheTop(quota * n.Spec().Sparsity)
 	for i := range p.levels {
-		p.levels[i] = level + float64(lift)
+		p.levels[i] = level
 	}
 	return p
 }
@@ -86,10 +91,7 @@ func (p *plain) sheet(i int, in tensor.Tensor) []float32 {
 	spikes := make([]float32, len(p.potentials[i]))
 	for j, u := range p.potentials[i] {
 		y, x, c := j/m.C/m.W, j/m.C%m.W, j%m.C
-		ceiling, threshold := float64(p.ceilings[i][c]), 0.5
-		if i == 0 {
-			threshold = golden(j)
-		}
+		ceiling, threshold := float64(p.ceilings[i][c]), 0.5+float64(disorder[i])*(offset(y, x, c)-0.5)
 		u = p.keep*u + p.current(i, f, in, y, x, c)/ceiling
 		s := spike(u > threshold)
 		p.potentials[i][j], spikes[(c*m.H+y)*m.W+x] = u-float64(s), s
@@ -114,14 +116,14 @@ func (p *plain) project(fired []float32) (spikes []float32) {
 // compete returns the Kenyon cells' spikes. vpn and kc are the stepper's.
 func (p *plain) compete(vpn, kc []float32) []float32 {
 	spec, wiring, spikes := p.Spec(), p.source.Kenyon(), make([]float32, len(kc))
-	_, typical := aboveTheTop(spec.Sparsity)
+	_, typical := aboveTheTop(quota * spec.Sparsity)
 	var gains float64
 	for _, t := range forager.Tracts {
 		gains += math.Pow(float64(t.Gain), 2)
 	}
 	for i, l := range forager.Lobes(spec) {
 		t := forager.Tracts[i]
-		rate := float64(kenyonRate*t.Gain) / math.Sqrt(gains*t.Share) * math.Pow(min(p.window/float64(settled), 1), float64(patience))
+		rate := float64(kenyonRate*t.Gain) / math.Sqrt(gains*t.Share) * math.Pow(min(p.window/float64(settled), 1), 3)
 		var squares, count float64
 		for _, sent := range p.sent[l.FirstNeuron:][:t.Neurons()] {
 			squares += sent * sent
@@ -141,7 +143,7 @@ func (p *plain) compete(vpn, kc []float32) []float32 {
 			p.soma[cell] -= float64(spikes[cell])
 			count += float64(kc[cell])
 		}
-		wanted := rate * float64(quota) * float64(l.Winners)
+		wanted := rate * quota * float64(l.Winners)
 		p.levels[i] = max(p.levels[i]+float64(feedback)*(count-wanted)/(wanted+float64(calm)), 0)
 	}
 	return spikes
@@ -151,7 +153,7 @@ func (p *plain) compete(vpn, kc []float32) []float32 {
 // moved by a step does not spread.
 func TestStepperIsItsDefinition(t *testing.T) {
 	const steps = 22
-	n, setup := untrained(t, 2000, 0.05), circuit.Setup{Width: 19, Height: 13}
+	n, setup := derived(2000, 0.05), circuit.Setup{Width: 19, Height: 13}
 	s, p, planes := n.newStepper(setup), newPlain(n, setup), pictures(t, setup)[0]
 	seen := layer.NewMap(setup.Height, setup.Width, forager.RetinaChannels, 0)
 	forager.NewRetina(setup.Width, setup.Height).See(seen, planes)
@@ -168,6 +170,10 @@ func TestStepperIsItsDefinition(t *testing.T) {
 	for step := range steps {
 		s.Step()
 		got, in := s.Spikes(), seen.Planes(forager.RetinaChannels)
+		if !slices.Equal(got[0].Data, in.Data) {
+			t.Fatalf("step %d: the retina is not forager's", step)
+		}
+		got = got[1:]
 		p.window = p.keep*p.window + 1
 		for i := range stages {
 			compare(got[i], p.sheet(i, in))

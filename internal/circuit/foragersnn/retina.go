@@ -55,6 +55,7 @@ func (r *retina) ShowSpikes(planes []float32) {
 
 func (r *retina) rest() {
 	clear(r.light)
+	clear(r.image.Data)
 	r.fresh, r.averaged, r.held = true, 0, 0
 }
 

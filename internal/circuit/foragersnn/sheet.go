@@ -1,8 +1,6 @@
 package foragersnn
 
 import (
-	"math"
-
 	"github.com/kenyon/kenyon/internal/circuit/forager"
 	"github.com/kenyon/kenyon/internal/kernel"
 	"github.com/kenyon/kenyon/internal/layer"
@@ -88,15 +86,7 @@ func (s *sheet) receive(y int, work *scratch) []float32 {
 func (s *sheet) fire(y int, neurons *kernel.Tracker, current []float32, work *scratch) {
 	r, spikes := &s.rows[y], work.spikes[:len(current)]
 	neurons.Step(spikes, s.potential.Row(y), s.rate.Row(y), current, r.threshold)
-	fired, count := r.fired[:len(spikes)], 0
-	for x := range s.rate.W {
-		for c, spike := range spikes[x*s.Out:][:s.Out] {
-			fired[count] = int32(x*s.Out + c)
-			count += int(math.Float32bits(spike) >> 29) // 1 or 0, without a branch to mispredict
-		}
-		r.before[x+1] = int32(count)
-	}
-	r.fired = fired[:count]
+	r.fired = kernel.ListSpikes(r.fired[:len(spikes)], r.before[1:], spikes)
 }
 
 // counts returns the last step's spikes, and the synapses that spikes reached.

@@ -1,7 +1,6 @@
 package foragersnn
 
 import (
-	"math"
 	"slices"
 
 	"github.com/kenyon/kenyon/internal/circuit"
@@ -38,6 +37,7 @@ type stepper struct {
 	neurons [stages]kernel.Tracker
 	readout *forager.Readout
 	tracts  [len(forager.Tracts)]tract
+	sent    []float32 // the tracts' own, end to end
 	lobes   [len(forager.Tracts)]lobe
 	fired   []int32
 	costs   []circuit.Cost
@@ -52,7 +52,7 @@ func (n *Network) newStepper(setup circuit.Setup) *stepper {
 	spec := n.Spec()
 	s := &stepper{
 		retina: newRetina(setup), network: n, silent: setup.Silence, readout: n.source.NewReadout(setup),
-		fired: make([]int32, 0, spec.Cells), costs: n.source.Costs(setup),
+		fired: make([]int32, 0, spec.Cells), costs: n.source.Costs(setup), sent: make([]float32, forager.ProjectionNeurons()),
 	}
 	var source *sheet
 	h, w := setup.Height, setup.Width
@@ -66,9 +66,9 @@ func (n *Network) newStepper(setup circuit.Setup) *stepper {
 	s.lamina = n.lamina.Plan(s.current, s.image)
 	s.see = func(band, _ int) { s.lamina.Forward(s.current, s.image, band, nil) }
 	for i, l := range forager.Lobes(spec) {
-		s.tracts[i], s.lobes[i] = newTract(forager.Tracts[i]), newLobe(l, spec, n.source.Kenyon())
+		s.tracts[i], s.lobes[i] = newTract(forager.Tracts[i], s.sent[l.FirstNeuron:]), newLobe(n.source, i)
 	}
-	s.costs[vpnCost].Neurons *= 2
+	s.costs[vpnCost].Neurons *= 2 // ON and OFF
 	s.SetThreads(1)
 	s.Reset(0)
 	return s
@@ -92,8 +92,8 @@ func (s *stepper) Reset(uint64) {
 	for _, sheet := range s.sheets {
 		sheet.rest()
 	}
+	clear(s.sent)
 	for i := range s.lobes {
-		clear(s.tracts[i].sent)
 		clear(s.tracts[i].spikes)
 		s.lobes[i].rest()
 	}
@@ -115,31 +115,18 @@ func (s *stepper) Step() []int32 {
 func (s *stepper) stepMushroomBody() {
 	vpn, kc := &s.costs[vpnCost], &s.costs[kcCost]
 	s.fired = s.fired[:0]
-	for i, rate := range s.rates() {
-		if s.silent[i] {
+	for i, silent := range s.silent {
+		if silent {
 			continue
 		}
 		t, l := &s.tracts[i], &s.lobes[i]
 		t.fire(s.readout.Neurons[l.FirstNeuron:][:len(t.sent)], s.window)
-		spikes, operations := l.receive(t, s.network.axons, s.window.keep)
-		s.fired = l.fire(s.fired, t, rate)
+		s.fired = l.fire(s.fired, s.sent, t, s.window)
+		spikes, operations := t.counts(s.network.fanOut[l.FirstNeuron:])
 		vpn.Spikes += spikes
 		kc.SynapticOps += operations
 	}
 	kc.Spikes += int64(len(s.fired))
-}
-
-func (s *stepper) rates() (rates [len(forager.Tracts)]float32) {
-	var squares float64
-	for i, t := range forager.Tracts {
-		rates[i] = t.Gain
-		squares += float64(rates[i] * rates[i])
-	}
-	ready := math.Pow(float64(min(s.window.steps/settled, 1)), float64(patience))
-	for i, t := range forager.Tracts {
-		rates[i] *= kenyonRate * float32(ready/math.Sqrt(squares*t.Share))
-	}
-	return rates
 }
 
 func (s *stepper) stepOpticLobe(changed bool) {
@@ -180,7 +167,7 @@ func (s *stepper) advance(stage, part int, work *scratch) {
 func (s *stepper) Costs() []circuit.Cost { return slices.Clone(s.costs) }
 
 func (s *stepper) Spikes() []circuit.Stage {
-	var all []circuit.Stage
+	all := []circuit.Stage{{Name: "retina", Tensor: s.image.Planes(forager.RetinaChannels)}}
 	for _, sheet := range s.sheets {
 		all = append(all, circuit.Stage{Name: sheet.Name, Tensor: sheet.spikes()})
 	}

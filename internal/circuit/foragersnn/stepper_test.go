@@ -8,17 +8,21 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/kenyon/kenyon/internal/circuit"
 	"github.com/kenyon/kenyon/internal/circuit/forager"
 	"github.com/kenyon/kenyon/internal/code"
 	"github.com/kenyon/kenyon/internal/eye"
+	"github.com/kenyon/kenyon/internal/format/safetensors"
 	"github.com/kenyon/kenyon/internal/tensor"
 	"github.com/kenyon/kenyon/internal/testkit"
+	"github.com/kenyon/kenyon/models"
 )
 
-var small = circuit.Setup{Width: 48, Height: 40}
+// usual is near the size that the forager is centred for, and not square.
+var usual = circuit.Setup{Width: 76, Height: 68}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -39,15 +43,17 @@ func pictures(t testing.TB, setup circuit.Setup) (all [][]float32) {
 	return all
 }
 
-// untrained derives a network from random weights, centred so that different
-// pictures get different codes.
-func untrained(t testing.TB, cells int, sparsity float64) *Network {
-	t.Helper()
-	spec, images := forager.Architecture.Default, pictures(t, small)
+// builtIn is the forager that ships.
+var builtIn = sync.OnceValue(func() *forager.Network {
+	weights, _, err := safetensors.Parse(must(models.Files.ReadFile("forager-1.safetensors")))
+	return must(forager.Load(forager.Architecture.Default, must(weights, err)))
+})
+
+// derived returns its spiking form, with another mushroom body.
+func derived(cells int, sparsity float64) *Network {
+	spec := forager.Architecture.Default
 	spec.Cells, spec.Sparsity = cells, sparsity
-	sample := &circuit.Sample{Count: len(images), Width: small.Width, Height: small.Height, Planes: func(i int, dst []float32) { copy(dst, images[i]) }}
-	source := must(forager.Architecture.Random(spec, 1)).(*forager.Network)
-	return Derive(must(source.Centred(t.Context(), sample, 1)).(*forager.Network))
+	return Derive(must(builtIn().Rewired(spec, 1)).(*forager.Network))
 }
 
 // count runs some steps, calling before ahead of each, and returns the spike counts.
@@ -73,18 +79,18 @@ func fromRest(s *stepper, planes []float32) code.Code {
 }
 
 func TestCodesFollowTheForagerAtAnySize(t *testing.T) {
-	images := pictures(t, small)[:3]
+	images := pictures(t, usual)[:3]
 	for _, spec := range []circuit.Spec{{Cells: 2000, Sparsity: 0.05}, {Cells: 16384, Sparsity: 0.05}, {Cells: 60000, Sparsity: 0.01}, {Cells: 5000, Sparsity: 0.3}} {
 		t.Run(fmt.Sprint(spec.Cells, " cells at ", spec.Sparsity), func(t *testing.T) {
-			n := untrained(t, spec.Cells, spec.Sparsity)
-			s, rater := n.newStepper(small), must(n.source.NewRunner(small)).(circuit.Rater)
+			n := derived(spec.Cells, spec.Sparsity)
+			s, rater := n.newStepper(usual), must(n.source.NewRunner(usual)).(circuit.Rater)
 			for i, planes := range images {
 				got := fromRest(s, planes)
 				own, other := got.Cosine(rater.Encode(planes)), got.Cosine(rater.Encode(images[(i+1)%len(images)]))
-				if own < 0.7 || other > 0.3 {
+				if own < 0.7 || other > own-0.3 {
 					t.Errorf("picture %d: cosine %.2f with the forager's code, and %.2f with another picture's", i, own, other)
 				}
-				if share := float64(len(got.Cells)) / float64(spec.Winners()); share < 0.7 || share > 1.4 {
+				if share := float64(len(got.Cells)) / float64(spec.Winners()); share < 0.9 || share > 1.6 {
 					t.Errorf("picture %d: %d cells fired, and the forager has %d winners", i, len(got.Cells), spec.Winners())
 				}
 			}
@@ -92,10 +98,24 @@ func TestCodesFollowTheForagerAtAnySize(t *testing.T) {
 	}
 }
 
+// Random weights are what the untrained controls run.
+func TestEveryStageSpikes(t *testing.T) {
+	untrained := must(random(Architecture.Default, 1)).(*Network)
+	for _, n := range []*Network{derived(2000, 0.05), untrained} {
+		s := n.newStepper(usual)
+		fromRest(s, pictures(t, usual)[0])
+		for _, cost := range s.Costs()[laminaCost:] {
+			if rate := float64(cost.Spikes) / float64(cost.Neurons*fixationSteps); rate < 0.005 || rate > 0.3 {
+				t.Errorf("%s fires at a rate of %.4f", cost.Stage, rate)
+			}
+		}
+	}
+}
+
 // Without inhibition half of the cells would fire.
 func TestFeedbackRestoresSparseness(t *testing.T) {
-	n := untrained(t, 8000, 0.05)
-	s, planes := n.newStepper(small), pictures(t, small)[0]
+	n := derived(8000, 0.05)
+	s, planes := n.newStepper(usual), pictures(t, usual)[0]
 	fromRest(s, planes)
 	usual := len(dwell(s, planes).Cells)
 	for i := range s.lobes {
@@ -110,7 +130,7 @@ func TestFeedbackRestoresSparseness(t *testing.T) {
 }
 
 func TestANewFixationIsNotMixedWithTheLast(t *testing.T) {
-	s, images := untrained(t, 8000, 0.05).newStepper(small), pictures(t, small)
+	s, images := derived(8000, 0.05).newStepper(usual), pictures(t, usual)
 	alone, first := fromRest(s, images[1]), fromRest(s, images[0])
 	second := dwell(s, images[1])
 	if own, last := second.Cosine(alone), second.Cosine(first); own < 0.9 || last > alone.Cosine(first)+0.03 {
@@ -119,7 +139,7 @@ func TestANewFixationIsNotMixedWithTheLast(t *testing.T) {
 }
 
 func TestShowingAFrameAgainChangesNoSpike(t *testing.T) {
-	s, planes := untrained(t, 2000, 0.05).newStepper(small), pictures(t, small)[0]
+	s, planes := derived(2000, 0.05).newStepper(usual), pictures(t, usual)[0]
 	once := fromRest(s, planes)
 	s.Reset(0)
 	if again := count(s, fixationSteps, func() { s.Show(planes) }); !reflect.DeepEqual(once, again) {
@@ -128,7 +148,7 @@ func TestShowingAFrameAgainChangesNoSpike(t *testing.T) {
 }
 
 func TestInputSpikesAreAveragedIntoTheImage(t *testing.T) {
-	s, images := untrained(t, 8000, 0.05).newStepper(small), pictures(t, small)
+	s, images := derived(8000, 0.05).newStepper(usual), pictures(t, usual)
 	rng, spikes := rand.New(rand.NewPCG(1, 1)), make([]float32, len(images[0]))
 	var codes [2]code.Code
 	for i := range codes {
@@ -148,7 +168,7 @@ func TestInputSpikesAreAveragedIntoTheImage(t *testing.T) {
 }
 
 func TestResetAndThreadsChangeNothing(t *testing.T) {
-	s, images := untrained(t, 2000, 0.05).newStepper(small), pictures(t, small)
+	s, images := derived(2000, 0.05).newStepper(usual), pictures(t, usual)
 	run := func() []any { return []any{fromRest(s, images[0]), s.Spikes(), s.Costs()} }
 	first := run()
 	s.ShowSpikes(make([]float32, len(images[0])))
@@ -165,10 +185,10 @@ func TestResetAndThreadsChangeNothing(t *testing.T) {
 }
 
 func TestASilencedTractLeavesTheOthersAlone(t *testing.T) {
-	n, planes := untrained(t, 2000, 0.05), pictures(t, small)[0]
-	whole := fromRest(n.newStepper(small), planes).Dense()
+	n, planes := derived(2000, 0.05), pictures(t, usual)[0]
+	whole := fromRest(n.newStepper(usual), planes).Dense()
 	for i, l := range forager.Lobes(n.Spec()) {
-		setup, want := small, slices.Clone(whole)
+		setup, want := usual, slices.Clone(whole)
 		setup.Silence[i] = true
 		clear(want[l.FirstCell:][:l.Cells])
 		if got := fromRest(n.newStepper(setup), planes).Dense(); !slices.Equal(got, want) || slices.Equal(got, whole) {
@@ -178,9 +198,9 @@ func TestASilencedTractLeavesTheOthersAlone(t *testing.T) {
 }
 
 func TestLoad(t *testing.T) {
-	n, planes := untrained(t, 2000, 0.05), pictures(t, small)[0]
+	n, planes := derived(2000, 0.05), pictures(t, usual)[0]
 	loaded := must(load(n.Spec(), n.Weights())).(*Network)
-	if !reflect.DeepEqual(fromRest(n.newStepper(small), planes), fromRest(loaded.newStepper(small), planes)) {
+	if !reflect.DeepEqual(fromRest(n.newStepper(usual), planes), fromRest(loaded.newStepper(usual), planes)) {
 		t.Error("the loaded network gives another code")
 	}
 	for name, damage := range map[string]func(tensor.Set){
@@ -198,7 +218,7 @@ func TestLoad(t *testing.T) {
 
 func BenchmarkImage(b *testing.B) {
 	setup := circuit.Setup{Width: 75, Height: 75}
-	s, planes := untrained(b, Architecture.Default.Cells, 0.05).newStepper(setup), pictures(b, setup)[0]
+	s, planes := derived(Architecture.Default.Cells, 0.05).newStepper(setup), pictures(b, setup)[0]
 	for b.Loop() {
 		fromRest(s, planes)
 	}

@@ -4,37 +4,7 @@ import (
 	"math"
 
 	"github.com/kenyon/kenyon/internal/circuit/forager"
-	"github.com/kenyon/kenyon/internal/layer"
 )
-
-// axons are the Kenyon cells' synapses, listed by the neuron that they read.
-type axons struct {
-	first    []int32 // for each neuron and one more, where its synapses begin
-	synapses []synapse
-}
-
-type synapse struct {
-	cell   int32
-	weight float32
-}
-
-func newAxons(p layer.Projection) axons {
-	a := axons{make([]int32, forager.ProjectionNeurons()+1), make([]synapse, len(p.Inputs))}
-	for _, neuron := range p.Inputs {
-		a.first[neuron]++
-	}
-	for i := 1; i < len(a.first); i++ {
-		a.first[i] += a.first[i-1]
-	}
-	for k := len(p.Inputs) - 1; k >= 0; k-- {
-		neuron := p.Inputs[k]
-		a.first[neuron]--
-		a.synapses[a.first[neuron]] = synapse{int32(k / p.FanIn), p.Weights[k]}
-	}
-	return a
-}
-
-func (a axons) of(neuron int) []synapse { return a.synapses[a.first[neuron]:a.first[neuron+1]] }
 
 // tract is the projection neurons of one tract. Each of forager's is a pair, an
 // ON and an OFF cell.
@@ -44,8 +14,8 @@ type tract struct {
 	spikes []int8    // of the last step: 1 for ON, −1 for OFF
 }
 
-func newTract(t forager.Tract) tract {
-	return tract{float32(math.Sqrt(float64(t.Width))) / tractHeadroom, make([]float32, t.Neurons()), make([]int8, t.Neurons())}
+func newTract(t forager.Tract, sent []float32) tract {
+	return tract{float32(math.Sqrt(float64(t.Width))) / tractHeadroom, sent[:t.Neurons()], make([]int8, t.Neurons())}
 }
 
 // fire lets a cell spike wherever that brings sent closer to what the dendrite
@@ -64,4 +34,13 @@ func (t *tract) fire(dendrites []float32, w window) {
 		}
 		t.sent[i], t.spikes[i] = sent+float32(spike), spike
 	}
+}
+
+// counts returns the last step's spikes, and the synapses that they reached.
+func (t *tract) counts(fanOut []int32) (spikes, operations int64) {
+	for i, spike := range t.spikes {
+		fired := int64(spike & 1)
+		spikes, operations = spikes+fired, operations+fired*int64(fanOut[i])
+	}
+	return spikes, operations
 }
