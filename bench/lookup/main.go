@@ -127,16 +127,18 @@ func timeFile(m *memory.Memory) (bytes, save, load float64) {
 // checkExact ends the benchmark unless the answers are those of a plain scan.
 func checkExact(r route, queries []kenyon.Code, answers [][]memory.Place) {
 	dense, scores := make([][]float32, len(queries)), make([][]float64, len(queries))
+	lengths := make([]float64, len(queries))
 	for q, query := range queries {
-		dense[q] = query.Dense()
+		dense[q], lengths[q] = query.Dense(), code.Norm(query)
 	}
 	for _, c := range r.all {
-		for q, query := range queries {
+		length := code.Norm(c)
+		for q := range queries {
 			var dot float64
 			for i, cell := range c.Cells {
 				dot += float64(dense[q][cell]) * float64(c.Values[i])
 			}
-			scores[q] = append(scores[q], dot/(code.Norm(query)*code.Norm(c)))
+			scores[q] = append(scores[q], dot/(lengths[q]*length))
 		}
 	}
 	for q := range queries {

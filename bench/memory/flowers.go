@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strconv"
@@ -22,6 +23,13 @@ type view struct {
 	title   string
 	species [][]kenyon.Code
 	streets []kenyon.Code
+}
+
+func (v view) shuffle(seed uint64) {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	for _, all := range v.species {
+		rng.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	}
 }
 
 // split holds out one fifth of a species' photographs, and returns for teaching

@@ -1,7 +1,7 @@
 // Memory measures how well a memory learns flowers and finds places, and prints
 // Markdown tables. DATA holds the folders flowers17 and gardens-point.
 //
-//	go run ./bench/memory [-model M] [-scan 25] [-patch 30%-80%] DATA
+//	go run ./bench/memory [-model M] [-scan 25] [-patch 30%-80%] [-shuffle SEED] DATA
 package main
 
 import (
@@ -25,6 +25,7 @@ func main() {
 	name := flag.String("model", "", "a built-in model or a model file")
 	scan := flag.Int("scan", 25, "fixations of a scan, or 0 to leave scanning out")
 	patch := flag.String("patch", "30%-80%", "their size")
+	shuffle := flag.Uint64("shuffle", 0, "a seed for the order of each species' photographs, or 0 for that of their names")
 	flag.Parse()
 	if flag.NArg() != 1 {
 		log.Fatal("usage: memory [flags] DATA")
@@ -48,6 +49,11 @@ func main() {
 			fmt.Sprintf("`--scan %d --patch %s`", *scan, *patch),
 			of(options, "flowers17"), slices.Concat(of(options, "gardens-point/day_left")...),
 		})
+	}
+	if *shuffle != 0 {
+		for _, v := range views {
+			v.shuffle(*shuffle)
+		}
 	}
 	printLabels(views)
 	printNewcomers(views)
