@@ -6,12 +6,33 @@
 // changes: new weights get the next number.
 package models
 
-import "embed"
+import _ "embed" // for the files
 
 // Default names the model that is used when none is asked for.
 const Default = "forager"
 
-// Files holds the model files.
-//
-//go:embed *.safetensors
-var Files embed.FS
+// File is a built-in model. Copying it out of an embed.FS and hashing it would
+// be half of a short command's time.
+type File struct {
+	Data        []byte // must not be changed
+	Fingerprint string // a test compares it with the computed one
+}
+
+// Files holds the models by their numbered names.
+var Files = map[string]File{
+	"forager-1":     {forager1, "507cefa4a01d58c6e7085408c1c34d74"},
+	"forager-snn-1": {foragerSNN1, "a9db30365d81d09a4633592ca6ea8a2c"},
+	"paper-ann-1":   {paperANN1, "ca046e4a08ae67ac1e7b9a8eae2ec67e"},
+	"paper-snn-1":   {paperSNN1, "061456a9267dcb2386da1dee885892b1"},
+}
+
+var (
+	//go:embed forager-1.safetensors
+	forager1 []byte
+	//go:embed forager-snn-1.safetensors
+	foragerSNN1 []byte
+	//go:embed paper-ann-1.safetensors
+	paperANN1 []byte
+	//go:embed paper-snn-1.safetensors
+	paperSNN1 []byte
+)

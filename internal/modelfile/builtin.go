@@ -2,7 +2,7 @@ package modelfile
 
 import (
 	"cmp"
-	"io/fs"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,14 +16,9 @@ const Extension = ".safetensors"
 // Builtins returns the numbered names of the built-in models, family by family
 // and oldest first.
 func Builtins() []string {
-	names, _ := fs.Glob(models.Files, "*"+Extension) // fails only on a bad pattern
-	for i := range names {
-		names[i] = strings.TrimSuffix(names[i], Extension)
-	}
-	slices.SortFunc(names, func(a, b string) int {
+	return slices.SortedFunc(maps.Keys(models.Files), func(a, b string) int {
 		return cmp.Or(cmp.Compare(Family(a), Family(b)), cmp.Compare(number(a), number(b)))
 	})
-	return names
 }
 
 // Family returns a built-in model's name without its number.

@@ -100,6 +100,9 @@ func (m *Model) Untrained(seed uint64) (*Model, error) {
 // conventions, whatever file they came from, in 32 hexadecimal digits.
 func (m *Model) Fingerprint() string {
 	m.once.Do(func() {
+		if m.fingerprint != "" { // a built-in model's is stored
+			return
+		}
 		hash := sha256.New()
 		_ = safetensors.Write(hash, m.Network.Weights(), m.conventions()) // a hash takes every write
 		m.fingerprint = hex.EncodeToString(hash.Sum(nil)[:16])

@@ -147,6 +147,23 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestABuiltinsStoredFingerprintIsThatOfItsFile(t *testing.T) {
+	paths, _ := filepath.Glob("../../models/*" + Extension)
+	if len(paths) != len(Builtins()) {
+		t.Errorf("the files are %v, and the built-in models %v", paths, Builtins())
+	}
+	for _, path := range paths {
+		file, errFile := Open(path)
+		builtin, errBuiltin := Open(strings.TrimSuffix(filepath.Base(path), Extension))
+		if err := errors.Join(errFile, errBuiltin); err != nil {
+			t.Fatal(err)
+		}
+		if got, want := builtin.Fingerprint(), file.Fingerprint(); got != want {
+			t.Errorf("%s is listed as %s, and its file is %s", builtin.Name, got, want)
+		}
+	}
+}
+
 func TestABareNameIsTheNewest(t *testing.T) {
 	builtins := []string{"bee-2", "bee-10", "bee-snn-1"}
 	for name, want := range map[string]string{"bee": "bee-10", "bee-2": "bee-2", "bee-snn": "bee-snn-1", "bee-3": "", "be": ""} {

@@ -27,15 +27,16 @@ const MaxFileSize = 512 << 20
 // Open returns a built-in model by name, or else the model in a file. The empty
 // name is the default model.
 func Open(nameOrPath string) (*Model, error) {
-	read := readFile
+	var file models.File
+	var err error
 	if numbered, ok := Builtin(nameOrPath); ok {
-		nameOrPath = numbered
-		read = func(name string) ([]byte, error) { return models.Files.ReadFile(name + Extension) }
+		nameOrPath, file = numbered, models.Files[numbered]
+	} else {
+		file.Data, err = readFile(nameOrPath)
 	}
-	data, err := read(nameOrPath)
 	var m *Model
 	if err == nil {
-		m, err = Parse(data)
+		m, err = Parse(file.Data)
 	}
 	if err != nil {
 		if onPath, ok := errors.AsType[*fs.PathError](err); ok {
@@ -43,7 +44,7 @@ func Open(nameOrPath string) (*Model, error) {
 		}
 		return nil, fmt.Errorf("model %s: %w", nameOrPath, err)
 	}
-	m.Name = nameOrPath
+	m.Name, m.fingerprint = nameOrPath, file.Fingerprint
 	return m, nil
 }
 

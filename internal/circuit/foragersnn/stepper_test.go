@@ -45,7 +45,7 @@ func pictures(t testing.TB, setup circuit.Setup) (all [][]float32) {
 
 // builtIn is the forager that ships.
 var builtIn = sync.OnceValue(func() *forager.Network {
-	weights, _, err := safetensors.Parse(must(models.Files.ReadFile("forager-1.safetensors")))
+	weights, _, err := safetensors.Parse(models.Files["forager-1"].Data)
 	return must(forager.Load(forager.Architecture.Default, must(weights, err)))
 })
 
