@@ -100,6 +100,33 @@ func TestProbeIsTheSameAtAnyThreadCount(t *testing.T) {
 	}
 }
 
+func TestDecorrelatingFindsTheSameProbeSooner(t *testing.T) {
+	const cells, classes, c = 40, 3, 5
+	random := rand.New(rand.NewPCG(1, 2))
+	var codes []code.Code
+	var labels []int
+	for i := range 600 {
+		shared, dense := random.NormFloat64(), make([]float32, cells)
+		for cell := range cells - 2 { // the next is a copy of the first, and the last is silent
+			dense[cell] = float32(shared*float64(cell%4) + 0.3*random.NormFloat64() + 0.1*float64((cell+i)%classes))
+		}
+		dense[cells-2] = dense[0]
+		codes, labels = append(codes, code.FromDense(dense)), append(labels, i%classes)
+	}
+	probe, err := FitProbe(t.Context(), codes, labels, classes, c, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	plain := newFit(codes, labels, classes, c, 2)
+	x := make([]float32, (cells+1)*classes)
+	iterations, _, _ := minimise(t.Context(), plain.evaluate, x, probeTolerance, ProbeIterations)
+	objective := plain.evaluate(x, make([]float32, len(x)))
+	if math.Abs(probe.Objective/objective-1) > 1e-3 || 2*probe.Iterations > iterations {
+		t.Errorf("reached %g in %d iterations, and without decorrelating %g in %d", probe.Objective, probe.Iterations, objective, iterations)
+	}
+	near(t, "probabilities", probe.Predict(codes[0]), plain.Predict(codes[0]), 0.01)
+}
+
 func TestProbeOnIdenticalCodesIsUndecided(t *testing.T) {
 	c := code.FromDense([]float32{1, 0, 2})
 	probe, err := FitProbe(t.Context(), []code.Code{c, c, c, c}, []int{0, 1, 0, 1}, 2, 20, 1)

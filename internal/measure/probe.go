@@ -41,11 +41,14 @@ func FitProbe(ctx context.Context, codes []code.Code, labels []int, classes int,
 	}
 	f := newFit(codes, labels, classes, c, threads)
 	x := make([]float32, len(f.unit)*classes)
-	var err error
-	if f.Iterations, f.Converged, err = minimise(ctx, f.evaluate, x, probeTolerance, ProbeIterations); err != nil {
+	evaluate, err := f.decorrelated(ctx)
+	if err != nil {
 		return nil, err
 	}
-	f.Objective = f.evaluate(x, make([]float32, len(x))) // which also sets the weights
+	if f.Iterations, f.Converged, err = minimise(ctx, evaluate, x, probeTolerance, ProbeIterations); err != nil {
+		return nil, err
+	}
+	f.Objective = evaluate(x, make([]float32, len(x))) // which also sets the weights
 	return f.Probe, nil
 }
 
@@ -88,6 +91,7 @@ type fit struct {
 	codes   []code.Code
 	labels  []int
 	threads int
+	active  int       // cells, in all the codes
 	penalty float32   // on the squared weights, beside the mean loss
 	mean    []float32 // of each cell
 	unit    []float32 // the weight that one unit of a coordinate stands for: by cell, then the intercepts'
@@ -108,28 +112,30 @@ func newFit(codes []code.Code, labels []int, classes int, c float64, threads int
 		codes: codes, labels: labels, threads: threads, penalty: float32(1 / (c * n)),
 		mean: make([]float32, cells), unit: make([]float32, cells+1),
 	}
-	sums, squares, active := make([]float64, cells), make([]float64, cells), 0
+	sums, squares := make([]float64, cells), make([]float64, cells)
 	for _, c := range codes {
-		active += len(c.Cells)
+		f.active += len(c.Cells)
 		for i, cell := range c.Cells {
 			v := float64(c.Values[i])
 			sums[cell], squares[cell] = sums[cell]+v, squares[cell]+v*v
 		}
 	}
-	slope := 0.25 / float64(classes) // a typical p·(1−p) once the probe has learned something
 	for cell := range cells {
 		mean := sums[cell] / n
 		variance := max(0, squares[cell]/n-mean*mean)
-		f.mean[cell], f.unit[cell] = float32(mean), float32(1/math.Sqrt(slope*variance+float64(f.penalty)))
+		f.mean[cell], f.unit[cell] = float32(mean), float32(1/math.Sqrt(f.slope()*variance+float64(f.penalty)))
 	}
-	f.unit[cells] = float32(1 / math.Sqrt(slope))
+	f.unit[cells] = float32(1 / math.Sqrt(f.slope()))
 	// A shard has a gradient of its own to clear and add, so it needs enough work.
-	f.shards = make([]shard, max(1, min(maxShards, active/(100*cells))))
+	f.shards = make([]shard, max(1, min(maxShards, f.active/(100*cells))))
 	for i := range f.shards {
 		f.shards[i].gradient = kernel.Floats(len(f.weights))
 	}
 	return f
 }
+
+// slope is a typical p·(1−p) once the probe has learned something.
+func (f *fit) slope() float64 { return 0.25 / float64(f.classes) }
 
 // setWeights converts the optimiser's coordinates to weights.
 func (f *fit) setWeights(x []float32) {
