@@ -36,9 +36,10 @@ type Protocol struct {
 
 // The size of the second experiment.
 const (
-	fixations                 = 25
-	fullScans, fullRepeats    = 10, 8
-	quickScans, quickPerClass = 2, 8
+	fixations                = 25
+	fullScans, fullRepeats   = 10, 8
+	quickScans, quickRepeats = 2, 4
+	quickPerClass            = 5
 )
 
 // Reproduction is the paper's experiments, run on some models.
@@ -167,7 +168,7 @@ func (r *Reproduction) manyFlowers(ctx context.Context, s Setup, flowers Collect
 	p, perClass, scans := DefaultProbing(), math.MaxInt, fullScans
 	p.C, p.Normalize, p.Holdout, p.Repeats = 1, false, true, fullRepeats
 	if r.Quick {
-		perClass, scans, p.KeepSpikes = quickPerClass, quickScans, true
+		perClass, scans, p.Repeats, p.KeepSpikes = quickPerClass, quickScans, quickRepeats, true
 	}
 	flowers, err := flowers.first(perClass)
 	if err != nil {
