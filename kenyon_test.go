@@ -113,6 +113,21 @@ func TestBuiltinModelsKeepTheirCodes(t *testing.T) {
 	}
 }
 
+func TestUnrelatedPicturesStayUnlikeAtEverySize(t *testing.T) {
+	pictures := []image.Image{
+		must(kenyon.ReadImage("examples/flowers/poppy/1.jpg")), must(kenyon.ReadImage("examples/route/day/01.jpg")),
+	}
+	for _, name := range []string{"forager", "forager-snn"} {
+		model := must(kenyon.Open(name))
+		for side := 64; side < 72; side++ {
+			codes := must(must(model.NewEncoder(kenyon.Options{Width: side, Height: side})).EncodeBatch(t.Context(), pictures))
+			if cosine := codes[0].Cosine(codes[1]); cosine > 0.25 {
+				t.Errorf("%s at %d pixels: a poppy and a lane have a cosine of %.2f", name, side, cosine)
+			}
+		}
+	}
+}
+
 func TestCodesDependOnNeitherThreadsNorOrderNorCompany(t *testing.T) {
 	images := crops(5)
 	for _, name := range kenyon.Builtins() {

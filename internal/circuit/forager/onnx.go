@@ -4,7 +4,7 @@ import "github.com/kenyon/kenyon/internal/format/onnx"
 
 // ONNX adds the network to a graph, from a batch of planes of any size to its codes.
 func (n *Network) ONNX(g *onnx.Graph, planes onnx.Value) onnx.Value {
-	x := retinaONNX(g, planes)
+	x := fieldONNX(g, retinaONNX(g, planes))
 	var squares []onnx.Value
 	for i := range Stages {
 		x = n.stageONNX(g, i, x)
@@ -39,6 +39,13 @@ func retinaONNX(g *onnx.Graph, planes onnx.Value) onnx.Value {
 	opponency := ratio(1, g.Op("Sub", g.Slice(planes, 1, 0, 1), g.Slice(planes, 1, 1, 2)), light, 0.2)
 	brightness := ratio(2, g.Op("Sub", light, mean), light, 1)
 	return g.Concat(1, contrast, opponency, brightness)
+}
+
+// fieldONNX extends the retina's output to the size that Field gives.
+func fieldONNX(g *onnx.Graph, x onnx.Value) onnx.Value {
+	remainders := g.Op("Mod", g.Slice(g.Op("Shape", x), 0, 2, 4), g.Ints(int64(len(margins))))
+	pads := g.Concat(0, g.Ints(0, 0, 0, 0, 0, 0), g.Op("Gather", g.Ints(margins[:]...), remainders))
+	return g.With("Pad", onnx.Attributes{"mode": "edge"}, x, pads)
 }
 
 func (n *Network) stageONNX(g *onnx.Graph, i int, x onnx.Value) onnx.Value {

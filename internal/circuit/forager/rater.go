@@ -38,7 +38,7 @@ func (n *Network) newRater(setup circuit.Setup) *rater {
 		network: n, setup: setup, retina: NewRetina(setup.Width, setup.Height),
 		readout: n.NewReadout(setup), drive: make([]float32, n.spec.Cells),
 	}
-	h, w := setup.Height, setup.Width
+	h, w := Field(setup)
 	for i, s := range Stages {
 		r.maps[i] = layer.NewStack(1, h, w, s.In, s.Side/2).Map
 		h, w = s.Shrink(h), s.Shrink(w)
@@ -112,7 +112,7 @@ func (r *rater) Costs() []circuit.Cost { return r.network.Costs(r.setup) }
 // each value pooled.
 func (n *Network) Costs(setup circuit.Setup) []circuit.Cost {
 	const surround = 2 * (2*SurroundReach + 1)
-	h, w := setup.Height, setup.Width
+	h, w := Field(setup)
 	costs := []circuit.Cost{{Stage: "retina", Neurons: h * w * RetinaChannels, MultiplyAdds: int64(h*w) * surround}}
 	var pooled int64
 	for _, s := range Stages {

@@ -39,7 +39,8 @@ func (n *Network) NewReadout(setup circuit.Setup) *Readout {
 		r.features[i] = kernel.Floats(t.Regions() * Features)
 		r.project[i] = multiply(r.features[i], Features, n.projections[i], r.Neurons[lobe.FirstNeuron:], t.Width)
 	}
-	h, w, first := setup.Height, setup.Width, 0
+	h, w := Field(setup)
+	first := 0
 	for i, s := range Stages {
 		h, w = s.Shrink(h), s.Shrink(w)
 		r.pools[i] = r.newPool(layer.NewStack(1, h, w, s.Out, 0), first)

@@ -3,6 +3,7 @@ package forager
 import (
 	"math"
 
+	"github.com/kenyon/kenyon/internal/circuit"
 	"github.com/kenyon/kenyon/internal/kernel"
 	"github.com/kenyon/kenyon/internal/layer"
 )
@@ -13,6 +14,20 @@ const (
 	SurroundReach  = 4     // the surround is this many pixels to each side, cut off at the edges
 	DarkLight      = 0.005 // added to every divisor, so that black does not amplify noise without end
 )
+
+// margins is the number of pixels that Field adds to a side, by its remainder after 8.
+var margins = [8]int64{0: 1, 5: 4, 6: 3, 7: 2}
+
+// Field returns the height and width of the retina's output for encoding: the
+// image's, raised where need be to 1, 2, 3 or 4 above a multiple of 8.
+//
+// Only at those sizes does the lobula's last row or column overlap its border of
+// zeros. The tracts are centred on what that evokes, so at any other size all
+// codes would share an offset.
+func Field(setup circuit.Setup) (height, width int) {
+	extend := func(side int) int { return side + int(margins[side%len(margins)]) }
+	return extend(setup.Height), extend(setup.Width)
+}
 
 // Retina adapts to the light. With L = (G+B)/2, S its mean over the surround and
 // M its mean over the image, the three channels are
@@ -46,7 +61,8 @@ func surround(at, size int) (from, to int) {
 	return max(at-SurroundReach, 0), min(at+SurroundReach+1, size)
 }
 
-// See writes the three channels into dst.
+// See writes the three channels into dst. Where dst is larger than the image,
+// the last column and row are repeated.
 func (r *Retina) See(dst layer.Map, planes []float32) {
 	w, n := r.width, len(r.light)
 	green, blue := planes[:n], planes[n:][:n]
@@ -68,6 +84,12 @@ func (r *Retina) See(dst layer.Map, planes []float32) {
 				2 * (l - mean) / (l + (mean + DarkLight)),
 			}
 		}
+		for x := w; x < dst.W; x++ {
+			copy(dst.Pixel(y, x), dst.Pixel(y, w-1))
+		}
+	}
+	for y := r.height; y < dst.H; y++ {
+		copy(dst.Row(y), dst.Row(r.height-1))
 	}
 }
 

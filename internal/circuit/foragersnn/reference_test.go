@@ -52,7 +52,7 @@ func newPlain(n *Network, setup circuit.Setup) *plain {
 		Network: n, keep: float64(leak), readout: n.source.NewReadout(setup), operations: map[string]int64{},
 		sent: make([]float64, forager.ProjectionNeurons()), dendrite: make([]float64, cells), soma: make([]float64, cells),
 	}
-	h, w := setup.Height, setup.Width
+	h, w := forager.Field(setup)
 	for i, s := range forager.Stages {
 		h, w = s.Shrink(h), s.Shrink(w)
 		p.rates[i], p.potentials[i] = layer.NewMap(h, w, s.Out, 0), make([]float64, h*w*s.Out)
@@ -155,7 +155,8 @@ func TestStepperIsItsDefinition(t *testing.T) {
 	const steps = 22
 	n, setup := derived(2000, 0.05), circuit.Setup{Width: 19, Height: 13}
 	s, p, planes := n.newStepper(setup), newPlain(n, setup), pictures(t, setup)[0]
-	seen := layer.NewMap(setup.Height, setup.Width, forager.RetinaChannels, 0)
+	h, w := forager.Field(setup)
+	seen := layer.NewMap(h, w, forager.RetinaChannels, 0)
 	forager.NewRetina(setup.Width, setup.Height).See(seen, planes)
 	fired, differ := map[string]int64{}, map[string]int64{}
 	compare := func(got circuit.Stage, want []float32) {

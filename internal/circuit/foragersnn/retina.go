@@ -31,9 +31,8 @@ type retina struct {
 }
 
 func newRetina(setup circuit.Setup) *retina {
-	image := func() layer.Map {
-		return layer.NewStack(1, setup.Height, setup.Width, forager.RetinaChannels, forager.Stages[0].Side/2).Map
-	}
+	h, w := forager.Field(setup)
+	image := func() layer.Map { return layer.NewStack(1, h, w, forager.RetinaChannels, forager.Stages[0].Side/2).Map }
 	n := 2 * setup.Width * setup.Height
 	return &retina{
 		Retina: forager.NewRetina(setup.Width, setup.Height),

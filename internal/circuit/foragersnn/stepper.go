@@ -55,7 +55,7 @@ func (n *Network) newStepper(setup circuit.Setup) *stepper {
 		fired: make([]int32, 0, spec.Cells), costs: n.source.Costs(setup), sent: make([]float32, forager.ProjectionNeurons()),
 	}
 	var source *sheet
-	h, w := setup.Height, setup.Width
+	h, w := forager.Field(setup)
 	for i, stage := range forager.Stages {
 		h, w = stage.Shrink(h), stage.Shrink(w)
 		source = newSheet(stage, n.filters[i], source, disorder[i], h, w)

@@ -70,7 +70,8 @@ def windows(count: int, size: int, spread: float) -> Tensor:
 
 
 def forward() -> dict[str, Tensor]:
-    x = retina(pattern("image", 1, 2, HEIGHT, WIDTH))
+    right, below = (next(n for n in range(8) if 1 <= (side + n) % 8 <= 4) for side in (WIDTH, HEIGHT))
+    x = F.pad(retina(pattern("image", 1, 2, HEIGHT, WIDTH)), (0, right, 0, below), mode="replicate")
     out = {"retina": x[0]}
     for name, inputs, width, side, stride in STAGES:
         statistics = [(pattern(name + ".mean", width) - 0.5) / 4, pattern(name + ".variance", width) + 0.5]
