@@ -14,6 +14,7 @@ func init() { register("model", newDeriveCommand) }
 
 func newDeriveCommand() *cobra.Command {
 	var name, output string
+	var force bool
 	var q derive.Request
 	cmd := &cobra.Command{
 		Use:   "derive [--model NAME|FILE] -o FILE",
@@ -45,6 +46,9 @@ what differs between them. The new model's codes are not comparable with the old
 			if err != nil {
 				return err
 			}
+			if err := checkReplaceable(output, model, force); err != nil {
+				return err
+			}
 			return model.Save(output)
 		},
 	}
@@ -66,6 +70,7 @@ what differs between them. The new model's codes are not comparable with the old
 	addSizeFlag(cmd, &q.Input.Width, &q.Input.Height, "the new model resizes images to `N|WxH` pixels")
 	f.StringVar(&q.Input.Channels, "channels", "", "the `PAIR` of R, G and B that feeds the new model's photoreceptors")
 	addThreadsFlag(cmd, &q.Threads)
+	addForceFlag(cmd, &force)
 	_ = cmd.MarkFlagRequired("output")
 	return cmd
 }

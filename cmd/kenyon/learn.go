@@ -46,7 +46,6 @@ file changes only once every image has been learned.`,
 		f.Float64Var(&o.reward, "reward", 0, "each image is followed by the reward `X`, or a punishment if negative")
 		f.BoolVar(&o.places, "places", false, "the images are the next places along a route")
 	})
-	cmd.MarkFlagsMutuallyExclusive("label", "reward", "places")
 	return cmd
 }
 
@@ -83,6 +82,8 @@ func (o *learnFlags) run(cmd *cobra.Command, paths []string) error {
 func (o *learnFlags) lesson(f *pflag.FlagSet, set *dataset.Set) (func(*memory.Memory, dataset.Item, kenyon.Code) error, error) {
 	const remedy = "so give --label, --reward or --places"
 	switch {
+	case f.Changed("label") && f.Changed("reward"), o.places && (f.Changed("label") || f.Changed("reward")):
+		return nil, usagef("give only one of --label, --reward and --places")
 	case f.Changed("label"):
 		return func(m *memory.Memory, _ dataset.Item, c kenyon.Code) error { return m.LearnLabel(o.label, c) }, nil
 	case f.Changed("reward"):

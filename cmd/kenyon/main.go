@@ -119,3 +119,13 @@ func needs(what string) cobra.PositionalArgs {
 		return nil
 	}
 }
+
+// none accepts no argument, and otherwise says what to do instead.
+func none(advice string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return fmt.Errorf("%s takes no argument; %s", cmd.Name(), advice)
+		}
+		return nil
+	}
+}

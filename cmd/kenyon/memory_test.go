@@ -149,7 +149,7 @@ func TestMemoryRefusalsLeaveTheFile(t *testing.T) {
 		`not {"width":32`:     {"learn", "--size", "32", "--places", daisy},
 		"in no subfolder":     {"learn", daisy},
 		"stream has no":       {"learn", "-"},
-		"none of the others":  {"learn", "--places", "--reward", "1", daisy},
+		"give only one of":    {"learn", "--places", "--reward", "1", daisy},
 		"is empty":            {"learn", "--label", "", daisy},
 		"not NaN":             {"learn", "--reward", "NaN", daisy},
 		"broken.jpg":          {"learn", "--places", daisy, broken},

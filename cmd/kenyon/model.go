@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -115,6 +116,22 @@ func printModel(w io.Writer, info kenyon.Info) error {
 	return printTable(w, rows)
 }
 
+// addForceFlag gives cmd --force, for checkReplaceable.
+func addForceFlag(cmd *cobra.Command, force *bool) {
+	cmd.Flags().BoolVar(force, "force", false, "overwrite a model file that holds other weights")
+}
+
+// checkReplaceable refuses a path where writing model would lose something.
+func checkReplaceable(path string, model *modelfile.Model, force bool) error {
+	if info, err := os.Stat(path); force || err != nil || info.IsDir() || info.Size() == 0 {
+		return nil //nolint:nilerr // the write reports what is wrong with the path
+	}
+	if old, err := modelfile.Open(path); err == nil && old.Fingerprint() == model.Fingerprint() {
+		return nil
+	}
+	return fmt.Errorf("%s exists and does not hold these weights; --force overwrites it", path)
+}
+
 // exporters write a model in the format of an extension.
 var exporters = map[string]func(*modelfile.Model, io.Writer) error{
 	modelfile.Extension: (*modelfile.Model).Export,
@@ -123,6 +140,7 @@ var exporters = map[string]func(*modelfile.Model, io.Writer) error{
 
 func newModelExportCommand() *cobra.Command {
 	var name, output string
+	var force bool
 	cmd := &cobra.Command{
 		Use:   "export [--model NAME|FILE] -o FILE",
 		Short: "Write a model to a file, for other programs",
@@ -135,9 +153,10 @@ An .onnx file, of paper-ann or forager, takes "image", N×2×H×W green and blue
 [0, 1], and gives "code", N×cells.`,
 		Example: `  kenyon model export --model forager -o forager.onnx
   kenyon model export --model paper-ann -o ann.safetensors`,
-		Args: cobra.NoArgs,
+		Args: none("name the model with --model"),
 		RunE: func(*cobra.Command, []string) error {
-			export, ok := exporters[strings.ToLower(filepath.Ext(output))]
+			extension := strings.ToLower(filepath.Ext(output))
+			export, ok := exporters[extension]
 			if !ok {
 				return usagef("-o must end in %s", strings.Join(slices.Sorted(maps.Keys(exporters)), " or "))
 			}
@@ -145,11 +164,16 @@ An .onnx file, of paper-ann or forager, takes "image", N×2×H×W green and blue
 			if err != nil {
 				return err
 			}
+			// An ONNX file can always be made again, so it is replaced like any output.
+			if err := checkReplaceable(output, model, force || extension != modelfile.Extension); err != nil {
+				return err
+			}
 			return atomicfile.Write(output, func(w io.Writer) error { return export(model, w) })
 		},
 	}
 	addModelFlag(cmd, &name)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the `FILE` to write")
+	addForceFlag(cmd, &force)
 	_ = cmd.MarkFlagRequired("output")
 	return cmd
 }

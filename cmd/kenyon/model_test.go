@@ -30,10 +30,13 @@ func TestModelListAndInfoAgree(t *testing.T) {
 func TestAnExportedModelGivesTheSameLines(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "m.safetensors")
 	for _, model := range []string{testkit.Fixture("ann.pth"), testkit.Fixture("snn.pth")} {
-		succeed(t, "model", "export", "--model", model, "-o", path)
+		succeed(t, "model", "export", "--model", model, "--force", "-o", path)
+		succeed(t, "model", "export", "--model", model, "-o", path) // the same weights lose nothing
 		if succeed(t, encodeSmall(path, cleanPicture)...) != succeed(t, encodeSmall(model, cleanPicture)...) {
 			t.Errorf("%s changed on the way", model)
 		}
 	}
+	refuse(t, "--force", "model", "export", "-o", path)
+	refuse(t, "with --model", "model", "export", "forager", "-o", path)
 	refuse(t, ".safetensors", "model", "export", "-o", path+".txt")
 }

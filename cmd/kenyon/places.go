@@ -24,7 +24,7 @@ Frames are taken in natural order of their names, and the n-th query shows the
 place of the n-th reference unless --truth says otherwise.`,
 		Example: `  kenyon places --reference examples/route/day --query examples/route/dusk --report route.html
   kenyon places --reference summer/ --query winter/ --truth pairs.csv --tolerance 1 --sequence 10`,
-		Args: cobra.NoArgs,
+		Args: none("name the traverses with --reference and --query"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return conduct(cmd, &o, report.Recognition, func(ctx context.Context, s experiment.Setup) (*experiment.Recognition, error) {
 				return experiment.Places(ctx, s, route)
