@@ -176,7 +176,7 @@ func (s Setup) test(ctx context.Context, d sample, r *Classification, t *tally) 
 			return err
 		}
 		if !verdicts.Converged {
-			r.Warnings.add("the probe on %s stopped at %d iterations, short of converging; normalised codes or a smaller C converge sooner", t.Name, measure.ProbeIterations)
+			r.Warnings.add("the probe on %s stopped at %d iterations, short of converging, as it can on raw codes or with a large C", t.Name, measure.ProbeIterations)
 		}
 		t.add(d.Labelled, verdicts)
 		splits = append(splits, split)

@@ -231,8 +231,9 @@ func (r *Reproduction) ByMeasure(part Part) [][]Finding {
 // Summary has a table for each experiment, then the tests of the second.
 func (r *Reproduction) Summary() Summary {
 	s := Summary{Lines: []string{
-		"the paper's figure is that of its network of the same kind, conventional or spiking",
-		"those for controls, whole images and places are approximate; bluebells stand in for its lavender",
+		"Each model stands beside the paper's network of the same kind, conventional or spiking, which has 1,024 cells.",
+		"The paper's figures for controls, whole images and places are approximate, and it does not say how it split its scans.",
+		"Bluebells stand in for its lavender.",
 	}}
 	if silent := r.Models[0].Options.Silence; len(silent) > 0 {
 		s.Warnings.add("our models ran with %s silenced, and the paper's were whole", strings.Join(silent, " and "))
@@ -257,7 +258,7 @@ func (r *Reproduction) Summary() Summary {
 	}
 	for _, c := range r.Classifications {
 		if c.ANOVA != nil && !c.Leaks {
-			s.Tables = append(s.Tables, c.ANOVA.table("accuracy", points))
+			s.Tables = append(s.Tables, c.ANOVA.table("accuracy, for "+c.Name+" and its controls", points))
 		}
 		s.Warnings.join(c.Warnings)
 	}

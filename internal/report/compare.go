@@ -14,7 +14,11 @@ func Comparison(r *experiment.Comparison) Page {
 	p := Page{Command: "compare", Title: "How the Kenyon cells answer to each class", Summary: r.Summary()}
 	for _, m := range experiment.Measures() {
 		if slices.Contains([]string{"within", "between", "active_cells", "selectivity"}, m.Name) {
-			p.Headlines = append(p.Headlines, Headline{m.Format(*m.Of(&r.Population)), m.Title})
+			title := m.Title
+			if len(r.Results) > 1 {
+				title += ", " + r.Name
+			}
+			p.Headlines = append(p.Headlines, Headline{m.Format(*m.Of(&r.Population)), title})
 		}
 	}
 	for _, profile := range r.Results {

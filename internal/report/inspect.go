@@ -44,14 +44,15 @@ func lobeFigures(r *experiment.Inspection) []Figure {
 	input := r.Record.Input
 	figures := []Figure{
 		{"Image", fmt.Sprintf("%d×%d pixels", r.Size.X, r.Size.Y), figure.Photograph(r.Picture)},
-		{"Green-blue", "The photoreceptors' view", figure.View(input.Data, input.Shape[2], input.Shape[1])},
+		{viewTitle(r.Options.Channels), "The photoreceptors' view", figure.View(input.Data, input.Shape[2], input.Shape[1])},
 	}
-	brightness, unit := flatten(input.Shape, input.Data), "mean activity"
-	if r.Steps > 0 {
-		unit = "firing rate"
-	}
+	brightness := flatten(input.Shape, input.Data)
 	for _, stage := range r.Stages {
 		if len(stage.Shape) == 3 {
+			unit := "mean activity"
+			if slices.ContainsFunc(r.Firing, func(f experiment.Firing) bool { return f.Stage == stage.Name && f.Spikes > 0 }) {
+				unit = "firing rate"
+			}
 			figures = append(figures, Figure{
 				stageTitle(stage.Name), fmt.Sprintf("%d channels of %d×%d", stage.Shape[0], stage.Shape[2], stage.Shape[1]),
 				figure.HeatMap(flatten(stage.Shape, stage.Values), brightness, unit),
@@ -59,6 +60,12 @@ func lobeFigures(r *experiment.Inspection) []Figure {
 		}
 	}
 	return figures
+}
+
+// viewTitle spells a pair of channels, such as GB.
+func viewTitle(channels string) string {
+	colours := map[byte]string{'R': "red", 'G': "green", 'B': "blue"}
+	return capital(colours[channels[0]] + "-" + colours[channels[1]])
 }
 
 func stageTitle(name string) string {

@@ -47,10 +47,11 @@ func findingFigures(r *experiment.Reproduction, part experiment.Part) []Figure {
 			}
 			bars = append(bars, bar)
 		}
+		var caption string
 		if r.Quick && part == experiment.ManyFlowers {
-			axis.Title += " (quick)"
+			caption = "Ours are from the quick protocol, on a few photographs a class."
 		}
-		figures = append(figures, Figure{axis.Title, "", figure.Bars(axis, bars)})
+		figures = append(figures, Figure{axis.Title, caption, figure.Bars(axis, bars)})
 	}
 	return figures
 }

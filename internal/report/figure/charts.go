@@ -92,19 +92,26 @@ type Bar struct {
 	Target       *float64  // the paper's figure, drawn as a stroke across the bar
 }
 
-// Bars draws a horizontal bar for each value.
+// Bars draws a horizontal bar for each value, and writes the value at its end.
+// Where there are targets, both are written in columns, so that neither is taken
+// for the other.
 func Bars(across Axis, bars []Bar) SVG {
-	const pitch, limit = 28, 34
+	const pitch, limit, column = 28, 34, 48
 	var c canvas
 	left := 0.0
 	for _, b := range bars {
 		left = max(left, textWidth(limit, b.Name)+8)
 	}
-	p := plot{box{left, 4, Half - left - 48, pitch * float64(len(bars))}, across, Axis{}}
+	p := plot{box{left, 4, Half - left - column, pitch * float64(len(bars))}, across, Axis{}}
+	targets := slices.ContainsFunc(bars, func(b Bar) bool { return b.Target != nil })
+	if targets {
+		p.y, p.w = p.y+fontSize, p.w-column-8
+		c.text(Half-column, p.y-8, before, "ours")
+		c.text(Half, p.y-8, before, "paper")
+	}
 	for _, v := range across.ticks() {
 		c.line(p.atX(v), p.y, p.atX(v), p.bottom(), faint)
 	}
-	var keys []key
 	for i, b := range bars {
 		y, end := p.y+pitch*(float64(i)+0.5), p.atX(b.Value)
 		c.text(p.x-8, y, before, shorten(b.Name, limit))
@@ -119,17 +126,18 @@ func Bars(across Axis, bars []Bar) SVG {
 			end = max(end, p.atX(v))
 		}
 		if b.Target != nil {
-			at := p.atX(*b.Target)
-			c.rect(box{at - 1.5, y - 11, 3, 22}, target)
-			if keys = []key{{"the paper", target, 2}}; at < end+48 {
-				end = max(end, at)
-			}
+			c.rect(box{p.atX(*b.Target) - 1.5, y - 11, 3, 22}, target)
+			c.text(Half, y, before, across.reading(*b.Target))
 		}
-		c.text(end+6, y, after, across.reading(b.Value))
+		if targets {
+			c.text(Half-column, y, before, across.reading(b.Value))
+		} else {
+			c.text(end+6, y, after, across.reading(b.Value))
+		}
 	}
 	c.axisBelow(p)
-	if keys != nil {
-		return c.svg(Half, c.legend(p.x, p.bottom()+axisRoom, Half, keys))
+	if targets {
+		return c.svg(Half, c.legend(p.x, p.bottom()+axisRoom, Half, []key{{"the paper", target, 2}}))
 	}
 	return c.svg(Half, p.bottom()+axisRoom)
 }
