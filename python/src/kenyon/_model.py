@@ -53,6 +53,8 @@ def open(
         seed: With an image's pixels, decides its scan paths and input spikes.
         threads: How many cores one call may use. Codes do not depend on it.
     """
+    if isinstance(size, str):
+        raise TypeError(f"size is a side or (width, height), not the text {size!r}")
     width, height = size if isinstance(size, Sequence) else (size, size)
     options = {
         "width": width,
@@ -63,7 +65,7 @@ def open(
         "decay": decay,
         "steps": steps,
         "dwell": dwell,
-        "silence": [silence] if isinstance(silence, str) else list(silence),
+        "silence": silence.split(",") if isinstance(silence, str) else list(silence),
         "adapt": adapt,
         "unit_range": unit_range,
         "seed": seed,
