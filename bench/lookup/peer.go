@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	_ "embed"
 	"encoding/binary"
 	"encoding/json"
@@ -28,7 +29,7 @@ type peer struct {
 // answers as the memory did.
 func timeSciPy(python string, r route, queries []kenyon.Code, answers [][]memory.Place) peer {
 	var out bytes.Buffer
-	cmd := exec.Command(python, "-c", peerScript)
+	cmd := exec.CommandContext(context.Background(), python, "-c", peerScript)
 	cmd.Stdout, cmd.Stderr = &out, os.Stderr
 	pipe := codes.Must(cmd.StdinPipe())
 	codes.Check(cmd.Start())

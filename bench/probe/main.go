@@ -82,7 +82,7 @@ func read(path string) (set measure.Labelled) {
 		set.Codes, set.Labels = append(set.Codes, row.Code), append(set.Labels, slices.Index(classes, class))
 	}
 	if set.Classes = len(classes); set.Classes < 3 {
-		log.Fatalf("%s needs codes from at least three folders", path)
+		codes.Check(fmt.Errorf("%s needs codes from at least three folders", path))
 	}
 	return set
 }

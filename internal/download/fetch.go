@@ -30,7 +30,7 @@ func fetch(ctx context.Context, address, path string, progress func(bytes, total
 		return withoutAddress(err)
 	}
 	request.Header.Set("Accept-Encoding", "identity") // A checksum is of the bytes as published.
-	response, err := http.DefaultClient.Do(request)
+	response, err := http.DefaultClient.Do(request)   //nolint:bodyclose // it is closed below, which the linter misses
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), withoutAddress(err))
 	}

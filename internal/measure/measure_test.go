@@ -154,7 +154,8 @@ func TestVoteBreaksTiesByTheNearest(t *testing.T) {
 }
 
 func TestCosinesHaveARowPerQuery(t *testing.T) {
-	codes := append(scanned(44, 1, 2, 50, 1).Codes, code.Code{Size: 50})
+	codes := scanned(44, 1, 2, 50, 1).Codes
+	codes = append(codes, code.Code{Size: 50})
 	queries, references := codes[5:], codes[:5]
 	m, err := Cosines(t.Context(), queries, references, 2)
 	if err != nil {

@@ -87,7 +87,7 @@ func (s *stepper) SetThreads(n int) {
 
 // Reset has no use for a seed: nothing here is random.
 func (s *stepper) Reset(uint64) {
-	s.retina.rest()
+	s.rest()
 	s.window, s.clock, s.fired = window{}, 0, s.fired[:0]
 	for _, sheet := range s.sheets {
 		sheet.rest()
@@ -103,7 +103,7 @@ func (s *stepper) Reset(uint64) {
 }
 
 func (s *stepper) Step() []int32 {
-	changed, forget := s.retina.step()
+	changed, forget := s.step()
 	s.window.keep = leak * (1 - forget)
 	s.window.steps = float32(s.window.keep*s.window.steps) + 1
 	s.stepOpticLobe(changed)
