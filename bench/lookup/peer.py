@@ -5,6 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 Vector = NDArray[np.float32]
 
 
-def take(count: int, dtype: str) -> NDArray:
+def take(count: int, dtype: str) -> NDArray[Any]:
     return np.frombuffer(sys.stdin.buffer.read(4 * count), dtype)
 
 

@@ -48,7 +48,11 @@ def test_every_kind_of_input_gives_the_commands_codes(name, pixels, command, tmp
         ("ann", "--scan 3 --patch 30%-80% --decay 0 --seed 7", {"scan": 3, "patch": "30%-80%", "decay": 0, "seed": 7}),
         ("ann", "--scan 2 --patch 12 --scans 3", {"scan": np.int64(2), "patch": 12, "scans": 3}),
         ("ann", "--adapt --input-range 0,1", {"adapt": True, "unit_range": True}),
-        ("ann", "--channels RG --silence lot,asot --threads 1", {"channels": "RG", "silence": "lot,asot", "threads": 1}),
+        (
+            "ann",
+            "--channels RG --silence lot,asot --threads 1",
+            {"channels": "RG", "silence": "lot,asot", "threads": 1},
+        ),
         ("snn", "--steps 12", {"steps": 12}),
         ("snn", "--scan 3 --dwell 4 --patch 10", {"scan": 3, "dwell": 4, "patch": 10}),
     ],

@@ -31,7 +31,7 @@ def _empty(rows: int, cells: int) -> NDArray[np.float32]:
     if memory is None or memory.size != rows * cells:
         memory = np.empty(rows * cells, np.float32)
     loan = np.frombuffer(memory.data, np.float32)  # which every view of the result keeps alive
-    weakref.finalize(loan, _spare.append, memory).atexit = False
+    weakref.finalize(loan, _spare.append, memory).atexit = False  # type: ignore[misc]  # the stubs miss this property
     return loan.reshape(rows, cells)
 
 

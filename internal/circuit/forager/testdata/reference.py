@@ -113,7 +113,11 @@ def step() -> dict[str, Tensor]:
     out = {"loss": loss.detach().view(1)}
     for name, tensors in weights.items():
         weight, gain, offset = torch.autograd.grad(loss, tensors, retain_graph=True)
-        out |= {f"grad.{name}.weight": weight.flatten()[::EVERY], f"grad.{name}.gain": gain, f"grad.{name}.offset": offset}
+        out |= {
+            f"grad.{name}.weight": weight.flatten()[::EVERY],
+            f"grad.{name}.gain": gain,
+            f"grad.{name}.offset": offset,
+        }
     return out
 
 
