@@ -40,16 +40,16 @@ func (f *fit) decorrelated(ctx context.Context) (objective, error) {
 		mix[i] = float32(root.At(i/cells, i%cells))
 	}
 	rows, columns := kernel.Steps(cells, cells), kernel.Steps(cells, 1)
-	in, out, mixed := kernel.Floats(cells*f.width), kernel.Floats(cells*f.width), make([]float32, len(f.unit)*f.classes)
+	in, out, mixed := kernel.Floats(cells*f.width), kernel.Floats(cells*f.width), make([]float32, len(f.unit)*f.contrasts)
 	product := kernel.Product{B: kernel.RowMajor(in, f.width), C: out, Rows: kernel.Steps(cells, f.width)}
 	multiply := func(x []float32, rows, terms kernel.Index) {
 		for cell := range cells {
-			copy(f.row(in, cell), x[cell*f.classes:][:f.classes])
+			copy(f.row(in, cell), x[cell*f.contrasts:][:f.contrasts])
 		}
 		product.A = kernel.Gathered{Data: mix, Rows: rows, Terms: terms}
 		product.Run()
 		for cell := range cells {
-			copy(x[cell*f.classes:][:f.classes], f.row(out, cell))
+			copy(x[cell*f.contrasts:][:f.contrasts], f.row(out, cell))
 		}
 	}
 	return func(x, gradient []float32) float64 {

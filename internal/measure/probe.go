@@ -23,9 +23,11 @@ type Probe struct {
 	// Objective is where the fit ended, divided by c times the number of codes.
 	Objective float64
 
-	classes int
-	width   int       // classes, padded to whole vectors
-	weights []float32 // a row of width values for each cell, then the intercepts
+	// At the optimum a code's scores sum to 0, so one fewer than the classes are
+	// free. The weights give those, and mirror turns them into the scores.
+	contrasts int
+	width     int       // contrasts, padded to whole vectors
+	weights   []float32 // a row of width values for each cell, then the intercepts
 }
 
 // FitProbe minimises the objective of scikit-learn's LogisticRegression,
@@ -40,7 +42,7 @@ func FitProbe(ctx context.Context, codes []code.Code, labels []int, classes int,
 		c /= 2
 	}
 	f := newFit(codes, labels, classes, c, threads)
-	x := make([]float32, len(f.unit)*classes)
+	x := make([]float32, len(f.unit)*f.contrasts)
 	evaluate, err := f.decorrelated(ctx)
 	if err != nil {
 		return nil, err
@@ -54,16 +56,34 @@ func FitProbe(ctx context.Context, codes []code.Code, labels []int, classes int,
 
 // Predict returns the probability of each class.
 func (p *Probe) Predict(c code.Code) []float32 {
-	scores := make([]float32, p.width)
+	scores := make([]float32, p.width+1)
 	p.softmax(scores, c, 0)
-	return scores[:p.classes]
+	return scores[:p.contrasts+1]
 }
 
-// softmax writes the classes' probabilities, and returns −log of label's.
+// mirror is the Householder reflection that swaps the last axis with the
+// diagonal. It takes contrasts and a final 0 to scores that sum to 0, and back.
+func mirror(v []float32) {
+	last, diagonal := len(v)-1, float32(1/math.Sqrt(float64(len(v))))
+	var sum float32
+	for _, value := range v {
+		sum += value
+	}
+	step := (diagonal*sum - v[last]) / (1 - diagonal)
+	for k := range v {
+		v[k] -= step * diagonal
+	}
+	v[last] += step
+}
+
+// softmax writes the classes' probabilities into scores, which has room for
+// width+1, and returns −log of label's.
 func (p *Probe) softmax(scores []float32, c code.Code, label int) float64 {
 	copy(scores, p.intercepts(p.weights))
-	kernel.Gather(scores, p.weights, c.Cells, c.Values)
-	scores = scores[:p.classes]
+	kernel.Gather(scores[:p.width], p.weights, c.Cells, c.Values)
+	scores = scores[:p.contrasts+1]
+	scores[p.contrasts] = 0
+	mirror(scores)
 	peak := scores[0]
 	for _, s := range scores {
 		if s > peak {
@@ -106,9 +126,9 @@ type shard struct {
 
 func newFit(codes []code.Code, labels []int, classes int, c float64, threads int) *fit {
 	cells, n := codes[0].Size, float64(len(codes))
-	width := kernel.Panels(classes)
+	width := kernel.Panels(classes - 1)
 	f := &fit{
-		Probe: &Probe{classes: classes, width: width, weights: kernel.Floats((cells + 1) * width)},
+		Probe: &Probe{contrasts: classes - 1, width: width, weights: kernel.Floats((cells + 1) * width)},
 		codes: codes, labels: labels, threads: threads, penalty: float32(1 / (c * n)),
 		mean: make([]float32, cells), unit: make([]float32, cells+1),
 	}
@@ -135,13 +155,13 @@ func newFit(codes []code.Code, labels []int, classes int, c float64, threads int
 }
 
 // slope is a typical p·(1−p) once the probe has learned something.
-func (f *fit) slope() float64 { return 0.25 / float64(f.classes) }
+func (f *fit) slope() float64 { return 0.25 / float64(f.contrasts+1) }
 
 // setWeights converts the optimiser's coordinates to weights.
 func (f *fit) setWeights(x []float32) {
 	for cell, unit := range f.unit {
 		weights := f.row(f.weights, cell)
-		for k, v := range x[cell*f.classes:][:f.classes] {
+		for k, v := range x[cell*f.contrasts:][:f.contrasts] {
 			weights[k] = unit * v
 		}
 	}
@@ -162,16 +182,16 @@ func (f *fit) evaluate(x, gradient []float32) float64 {
 	}
 	share, residuals, squares := 1/float32(len(f.codes)), f.intercepts(sum), 0.0
 	for cell, mean := range f.mean {
-		out, sums, unit := gradient[cell*f.classes:][:f.classes], f.row(sum, cell), f.unit[cell]
+		out, sums, unit := gradient[cell*f.contrasts:][:f.contrasts], f.row(sum, cell), f.unit[cell]
 		var square float32
-		for k, w := range f.row(f.weights, cell)[:f.classes] {
+		for k, w := range f.row(f.weights, cell)[:f.contrasts] {
 			out[k] = unit * (share*(sums[k]-mean*residuals[k]) + f.penalty*w)
 			square += w * w
 		}
 		squares += float64(square)
 	}
-	for k, r := range residuals[:f.classes] {
-		gradient[len(f.mean)*f.classes+k] = f.unit[len(f.mean)] * share * r
+	for k, r := range residuals[:f.contrasts] {
+		gradient[len(f.mean)*f.contrasts+k] = f.unit[len(f.mean)] * share * r
 	}
 	return loss/float64(len(f.codes)) + float64(f.penalty)*squares/2
 }
@@ -179,11 +199,13 @@ func (f *fit) evaluate(x, gradient []float32) float64 {
 func (f *fit) sumShard(index, _ int) {
 	s, n := &f.shards[index], len(f.codes)
 	clear(s.gradient)
-	residuals, loss := make([]float32, f.width), 0.0
+	scores, loss := make([]float32, f.width+1), 0.0
+	residuals := scores[:f.width]
 	for i := index * n / len(f.shards); i < (index+1)*n/len(f.shards); i++ {
 		c := f.codes[i]
-		loss += f.softmax(residuals, c, f.labels[i])
-		residuals[f.labels[i]]--
+		loss += f.softmax(scores, c, f.labels[i])
+		scores[f.labels[i]]--
+		mirror(scores[:f.contrasts+1])
 		for k, r := range residuals {
 			if -1e-20 < r && r < 1e-20 {
 				residuals[k] = 0 // products near the subnormal numbers are very slow
