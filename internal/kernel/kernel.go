@@ -53,6 +53,7 @@ func Panels(n int) int { return (n + Panel - 1) / Panel * Panel }
 // Floats returns n zeros that start on a cache line, so that no vector straddles two.
 func Floats(n int) []float32 {
 	buffer := make([]float32, n+Panel)
+	preferHugePages(buffer)
 	skip := int(-uintptr(unsafe.Pointer(&buffer[0])) % (4 * Panel) / 4)
 	return buffer[skip : skip+n : skip+n]
 }

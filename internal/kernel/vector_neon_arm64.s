@@ -1914,6 +1914,7 @@ across2:
 	WORD $0x4e2bcc88 // fmla v8.4s, v4.4s, v11.4s
 	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
 	FMOVQ F8, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	VMOV V2.B16, V8.B16
 	WORD $0x4eaccc88 // fmls v8.4s, v4.4s, v12.4s
@@ -1923,9 +1924,11 @@ across2:
 	WORD $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
 	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	WORD $0x4ea9d50a // fsub v10.4s, v8.4s, v9.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	VMOV V6.B16, V8.B16
 	WORD $0x4e2ecc48 // fmla v8.4s, v2.4s, v14.4s
@@ -1937,9 +1940,11 @@ across2:
 	WORD $0x4e2fcca9 // fmla v9.4s, v5.4s, v15.4s
 	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	WORD $0x4ea9d50a // fsub v10.4s, v8.4s, v9.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	VMOV V6.B16, V8.B16
 	WORD $0x4e31cc48 // fmla v8.4s, v2.4s, v17.4s
@@ -1951,14 +1956,17 @@ across2:
 	WORD $0x4e2dcca9 // fmla v9.4s, v5.4s, v13.4s
 	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	WORD $0x4ea9d50a // fsub v10.4s, v8.4s, v9.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	WORD $0x4ea1d4e8 // fsub v8.4s, v7.4s, v1.4s
 	WORD $0x4e2bcc68 // fmla v8.4s, v3.4s, v11.4s
 	WORD $0x4eabcca8 // fmls v8.4s, v5.4s, v11.4s
 	FMOVQ F8, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	ADD $16, R7
 	CMP R6, R7
@@ -2023,22 +2031,26 @@ across2:
 	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
 	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
 	FMOVQ F8, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	VMOV V2.B16, V8.B16
 	WORD $0x4e2bcc88 // fmla v8.4s, v4.4s, v11.4s
 	WORD $0x4e2cccc8 // fmla v8.4s, v6.4s, v12.4s
 	FMOVQ F8, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	VMOV V9.B16, V8.B16
 	WORD $0x4e2dcc28 // fmla v8.4s, v1.4s, v13.4s
 	WORD $0x4e2ecc68 // fmla v8.4s, v3.4s, v14.4s
 	FMOVQ F8, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	VMOV V2.B16, V8.B16
 	WORD $0x4e2fcc88 // fmla v8.4s, v4.4s, v15.4s
 	WORD $0x4e30ccc8 // fmla v8.4s, v6.4s, v16.4s
 	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
 	FMOVQ F8, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	ADD $16, R7
 	CMP R6, R7
@@ -2086,14 +2098,17 @@ across2:
 	MOVD R0, R8
 	ADD R7<<0, R8
 	FMOVQ F0, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	FMOVQ F6, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	WORD $0x4ea5d486 // fsub v6.4s, v4.4s, v5.4s
 	FMOVQ F6, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	VMOV V0.B16, V4.B16
 	WORD $0x4e28cc44 // fmla v4.4s, v2.4s, v8.4s
@@ -2101,9 +2116,11 @@ across2:
 	WORD $0x4e29cc65 // fmla v5.4s, v3.4s, v9.4s
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	FMOVQ F6, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	WORD $0x4ea5d486 // fsub v6.4s, v4.4s, v5.4s
 	FMOVQ F6, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	VMOV V0.B16, V4.B16
 	WORD $0x4e2bcc44 // fmla v4.4s, v2.4s, v11.4s
@@ -2111,11 +2128,14 @@ across2:
 	WORD $0x4e2ccc65 // fmla v5.4s, v3.4s, v12.4s
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	FMOVQ F6, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	WORD $0x4ea5d486 // fsub v6.4s, v4.4s, v5.4s
 	FMOVQ F6, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	FMOVQ F3, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	ADD $16, R7
 	CMP R6, R7
@@ -2181,6 +2201,7 @@ across2:
 	FMOVQ 0(R8), F10
 	WORD $0x4e20d54a // fadd v10.4s, v10.4s, v0.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	VMOV V2.B16, V8.B16
 	WORD $0x4e2bcc88 // fmla v8.4s, v4.4s, v11.4s
@@ -2189,6 +2210,7 @@ across2:
 	FMOVQ 0(R8), F10
 	WORD $0x4e28d54a // fadd v10.4s, v10.4s, v8.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	VMOV V9.B16, V8.B16
 	WORD $0x4eb1cc08 // fmls v8.4s, v0.4s, v17.4s
@@ -2197,6 +2219,7 @@ across2:
 	FMOVQ 0(R8), F10
 	WORD $0x4e28d54a // fadd v10.4s, v10.4s, v8.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	MOVD $0xc0880000, R19 // -4.25
 	VDUP R19, V10.S4
@@ -2207,6 +2230,7 @@ across2:
 	FMOVQ 0(R8), F10
 	WORD $0x4e28d54a // fadd v10.4s, v10.4s, v8.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	WORD $0x6e31dc08 // fmul v8.4s, v0.4s, v17.4s
 	WORD $0x4eafcd28 // fmls v8.4s, v9.4s, v15.4s
@@ -2219,6 +2243,7 @@ across2:
 	FMOVQ 0(R8), F10
 	WORD $0x4e28d54a // fadd v10.4s, v10.4s, v8.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	VMOV V2.B16, V8.B16
 	WORD $0x4e2ccc88 // fmla v8.4s, v4.4s, v12.4s
@@ -2227,6 +2252,7 @@ across2:
 	FMOVQ 0(R8), F10
 	WORD $0x4e28d54a // fadd v10.4s, v10.4s, v8.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	WORD $0x4ea0d528 // fsub v8.4s, v9.4s, v0.4s
 	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
@@ -2234,10 +2260,12 @@ across2:
 	FMOVQ 0(R8), F10
 	WORD $0x4e28d54a // fadd v10.4s, v10.4s, v8.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	FMOVQ 0(R8), F10
 	WORD $0x4e27d54a // fadd v10.4s, v10.4s, v7.4s
 	FMOVQ F10, 0(R8)
+	PRFM 1024(R8), PLDL1KEEP
 	ADD R9<<0, R8
 	ADD $16, R7
 	CMP R6, R7

@@ -15,7 +15,7 @@ const (
 	onesPoint = points + 1
 	// bandTiles is about how many tiles share each reading of the weights,
 	// which are too large for the second-level cache.
-	bandTiles = 32
+	bandTiles = 48
 )
 
 // Winograd is the Bank for 5×5 filters of stride 1 that works on 4×4 tiles of

@@ -38,6 +38,9 @@ func (x *arm64) jumpIfZero(r reg, label string) { x.emit("CBZ R%d, %s", r, label
 func (x *arm64) prefetch(m mem)                 { x.emit("PRFM %s, PLDL1KEEP", x.address(m)) }
 func (x *arm64) ret()                           { x.emit("RET") }
 
+// readAhead does nothing, since it would take an addition and has not been timed.
+func (x *arm64) readAhead(_, _ reg) {}
+
 func (x *arm64) jumpIfLess(a, b reg, label string) {
 	x.emit("CMP R%d, R%d", b, a)
 	x.emit("BLT %s", label)

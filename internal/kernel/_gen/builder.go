@@ -141,6 +141,16 @@ func (b *builder) across(i, bytes reg, body func()) {
 	b.jumpIfLess(i, bytes, loop)
 }
 
+// sweep is across for streams that may be too long for the caches.
+func (b *builder) sweep(streams []reg, i, bytes reg, body func()) {
+	b.across(i, bytes, func() {
+		for _, stream := range streams {
+			b.readAhead(stream, i)
+		}
+		body()
+	})
+}
+
 // branch runs then if r is not 0, and otherwise if it is.
 func (b *builder) branch(r reg, then, otherwise func()) {
 	other, done := b.newLabel("otherwise"), b.newLabel("done")
@@ -167,5 +177,5 @@ func (b *builder) eachPixel(streams []reg, body func(i, bytes reg)) {
 // eachVector runs body with i at each vector of each pixel. Pointers that are
 // not among the streams hold one value a channel.
 func (b *builder) eachVector(streams []reg, body func(i reg)) {
-	b.eachPixel(streams, func(i, bytes reg) { b.across(i, bytes, func() { body(i) }) })
+	b.eachPixel(streams, func(i, bytes reg) { b.sweep(streams, i, bytes, func() { body(i) }) })
 }

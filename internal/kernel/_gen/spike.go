@@ -39,7 +39,7 @@ func fireBack(b *builder) {
 	dst, grad, carry, potential, bytes, i := b.arg("dst"), b.arg("grad"), b.arg("carry"), b.arg("potential"), b.arg("bytes"), b.reg()
 	decay, threshold, over, g, t := b.splat("decay"), b.splat("threshold"), b.vec(), b.vec(), b.vec()
 	b.hold(1, math.Pi)
-	b.across(i, bytes, func() {
+	b.sweep([]reg{dst, grad, carry, potential}, i, bytes, func() {
 		b.load(over, indexed(potential, i))
 		b.sub(over, over, threshold)
 		b.mul(over, over, b.constant(t, math.Pi))

@@ -11,6 +11,10 @@ import (
 // takes each pair's sum and difference.
 var pairs = []int{1, 3, 5}
 
+// storeAhead is how many bytes ahead of its stores a transform prefetches, since
+// a map is too large to be in the cache.
+const storeAhead = 1024
+
 func init() {
 	const params = "dst, src *float32, dstStep, srcStep, dstNext, srcNext, count, bytes int"
 	for _, t := range []struct {
@@ -145,5 +149,6 @@ func (t transform) put(v vec) {
 		v = t.t
 	}
 	t.store(at(t.p), v)
+	t.prefetch(mem{base: t.p, offset: storeAhead})
 	t.addInt(t.p, t.dstStep, 1)
 }
