@@ -42,7 +42,7 @@ var rows = []row{
 	{"encode paper-ann", "10×, aim 15×", encoding("paper-ann", 1500, annPeers)},
 	{"encode paper-ann without AVX-512", "6×", encoding("paper-ann", 1500, annPeers, "GODEBUG=cpu.avx512f=off")},
 	{"encode paper-snn", "15×, aim 25×", encoding("paper-snn", 60, snnPeers)},
-	{"encode forager", "35×, aim 70×", encoding("forager", 3000, annPeers)},
+	{"encode forager", "35×, aim 70×", encoding("forager", 3000, []string{"ann_torch"})},
 	{"encode forager-snn", "80×, aim 200×", encoding("forager-snn", 400, snnPeers)},
 	{"train paper-ann", "8×, aim 12×; 1,500 MB", training("paper-ann", 1024, "ann_train_torch")},
 	{"train paper-snn", "6×, aim 10×; 2,000 MB", training("paper-snn", 32, "snn_train_torch")},
