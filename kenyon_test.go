@@ -114,6 +114,7 @@ func TestBuiltinModelsKeepTheirCodes(t *testing.T) {
 }
 
 func TestUnrelatedPicturesStayUnlikeAtEverySize(t *testing.T) {
+	testkit.Long(t)
 	pictures := []image.Image{
 		must(kenyon.ReadImage("examples/flowers/poppy/1.jpg")), must(kenyon.ReadImage("examples/route/day/01.jpg")),
 	}
@@ -206,6 +207,7 @@ func TestAScanAccumulatesItsFixations(t *testing.T) {
 }
 
 func TestEachOptionChangesTheCode(t *testing.T) {
+	testkit.Long(t)
 	for model, options := range map[*kenyon.Model][]kenyon.Options{
 		ann: {
 			{}, {Channels: "rg"}, {UnitRange: true}, {Adapt: true}, {Silence: []string{"lot", "ASOT"}},
@@ -297,6 +299,7 @@ func TestCancellingStopsPartWayAndLeavesNoTrace(t *testing.T) {
 }
 
 func TestEncodingAllocatesOnlyItsResult(t *testing.T) {
+	testkit.Long(t)
 	ctx := t.Context()
 	for _, name := range kenyon.Builtins() {
 		e := small(must(kenyon.Open(name)), kenyon.Options{Threads: 1})

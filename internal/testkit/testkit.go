@@ -116,3 +116,12 @@ func RelativeError[F float32 | float64](got, want []F) float64 {
 	}
 	return math.Sqrt(miss / size)
 }
+
+// Long skips a test under -short. It marks those that take minutes under
+// emulation and check nothing particular to a kernel tier.
+func Long(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it is too long for -short")
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kenyon/kenyon/internal/circuit"
 	"github.com/kenyon/kenyon/internal/circuit/forager"
+	"github.com/kenyon/kenyon/internal/testkit"
 )
 
 // busiestCell returns the share of a sample's images on which it is active.
@@ -35,9 +36,7 @@ func TestCentringSharesOutTheWinsAtAnyThreadCount(t *testing.T) {
 }
 
 func TestFittingSharesOutTheWinsBetterThanCentring(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the fit takes some seconds")
-	}
+	testkit.Long(t)
 	from, sample := must(forager.Architecture.Random(small, 1)), scenes(forager.FitImages, 16, 12)
 	l := must(forager.Architecture.Learn(from, circuit.Lesson{Width: 16, Height: 12, Threads: 3}))
 	fitted, centred := must(l.Network(t.Context(), sample)), must(from.(circuit.Derivable).Centred(t.Context(), sample, 3))

@@ -79,6 +79,7 @@ func fromRest(s *stepper, planes []float32) code.Code {
 }
 
 func TestCodesFollowTheForagerAtAnySize(t *testing.T) {
+	testkit.Long(t)
 	images := pictures(t, usual)[:3]
 	for _, spec := range []circuit.Spec{{Cells: 2000, Sparsity: 0.05}, {Cells: 16384, Sparsity: 0.05}, {Cells: 60000, Sparsity: 0.01}, {Cells: 5000, Sparsity: 0.3}} {
 		t.Run(fmt.Sprint(spec.Cells, " cells at ", spec.Sparsity), func(t *testing.T) {
@@ -148,6 +149,7 @@ func TestShowingAFrameAgainChangesNoSpike(t *testing.T) {
 }
 
 func TestInputSpikesAreAveragedIntoTheImage(t *testing.T) {
+	testkit.Long(t)
 	s, images := derived(8000, 0.05).newStepper(usual), pictures(t, usual)
 	rng, spikes := rand.New(rand.NewPCG(1, 1)), make([]float32, len(images[0]))
 	var codes [2]code.Code

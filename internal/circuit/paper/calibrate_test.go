@@ -11,6 +11,7 @@ import (
 
 	"github.com/kenyon/kenyon/internal/circuit"
 	"github.com/kenyon/kenyon/internal/kernel"
+	"github.com/kenyon/kenyon/internal/testkit"
 	"github.com/kenyon/kenyon/internal/whiten"
 )
 
@@ -66,6 +67,7 @@ func steadyRates(seed uint64, count int) []float32 {
 }
 
 func TestTunedCellsAreSparseAndKeepNeighbours(t *testing.T) {
+	testkit.Long(t)
 	w, _ := newWeights(circuit.Spec{Arch: "paper-snn", Cells: 200, FanIn: 7, Sparsity: 0.1}, true)
 	w.randomise(1)
 	s, err := newRateSurvey(steadyRates(1, 100), make([]float32, projectionNeurons))
@@ -101,6 +103,7 @@ func TestTunedCellsAreSparseAndKeepNeighbours(t *testing.T) {
 }
 
 func TestFittingChangesOnlyTheKenyonWeights(t *testing.T) {
+	testkit.Long(t)
 	w, _ := newWeights(circuit.Spec{Arch: "paper-snn", Cells: 40, FanIn: 7, Sparsity: 0.1}, true)
 	w.randomise(1)
 	lobe := w.slot(kenyonWeights).first
