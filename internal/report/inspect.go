@@ -41,10 +41,13 @@ func Inspection(r *experiment.Inspection) Page {
 }
 
 func lobeFigures(r *experiment.Inspection) []Figure {
-	input := r.Record.Input
+	input, view := r.Record.Input, "The photoreceptors' view"
+	if r.Options.Channels != "GB" {
+		view += ", drawn in green and blue"
+	}
 	figures := []Figure{
 		{"Image", fmt.Sprintf("%d×%d pixels", r.Size.X, r.Size.Y), figure.Photograph(r.Picture)},
-		{viewTitle(r.Options.Channels), "The photoreceptors' view", figure.View(input.Data, input.Shape[2], input.Shape[1])},
+		{viewTitle(r.Options.Channels), view, figure.View(input.Data, input.Shape[2], input.Shape[1])},
 	}
 	brightness := flatten(input.Shape, input.Data)
 	for _, stage := range r.Stages {
