@@ -50,6 +50,10 @@ file changes only once every image has been learned.`,
 }
 
 func (o *learnFlags) run(cmd *cobra.Command, paths []string) error {
+	label, reward := cmd.Flags().Changed("label"), cmd.Flags().Changed("reward")
+	if label && reward || o.places && (label || reward) {
+		return usagef("give only one of --label, --reward and --places")
+	}
 	set, err := dataset.Open(cmd.Context(), paths, cmd.InOrStdin())
 	if err != nil {
 		return err
@@ -82,8 +86,6 @@ func (o *learnFlags) run(cmd *cobra.Command, paths []string) error {
 func (o *learnFlags) lesson(f *pflag.FlagSet, set *dataset.Set) (func(*memory.Memory, dataset.Item, kenyon.Code) error, error) {
 	const remedy = "so give --label, --reward or --places"
 	switch {
-	case f.Changed("label") && f.Changed("reward"), o.places && (f.Changed("label") || f.Changed("reward")):
-		return nil, usagef("give only one of --label, --reward and --places")
 	case f.Changed("label"):
 		return func(m *memory.Memory, _ dataset.Item, c kenyon.Code) error { return m.LearnLabel(o.label, c) }, nil
 	case f.Changed("reward"):

@@ -124,7 +124,7 @@ func addForceFlag(cmd *cobra.Command, force *bool) {
 // checkReplaceable refuses a path where writing model would lose something.
 func checkReplaceable(path string, model *modelfile.Model, force bool) error {
 	if info, err := os.Stat(path); force || err != nil || info.IsDir() || info.Size() == 0 {
-		return nil //nolint:nilerr // the write reports what is wrong with the path
+		return nil // the write reports what is wrong with the path
 	}
 	if old, err := modelfile.Open(path); err == nil && old.Fingerprint() == model.Fingerprint() {
 		return nil

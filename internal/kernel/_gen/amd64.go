@@ -64,9 +64,11 @@ func (x *amd64) addImmediate(r reg, n int) { x.op("ADDQ", n, r) }
 func (x *amd64) jump(label string)         { x.op("JMP", label) }
 func (x *amd64) prefetch(m mem)            { x.op("PREFETCHT0", m) }
 
-func (x *amd64) readAhead(base, index reg) {
+func (x *amd64) readAhead(streams []reg, index reg) {
 	const page = 4096
-	x.prefetch(mem{base: base, index: index, scale: 1, offset: page})
+	for _, stream := range streams {
+		x.prefetch(mem{base: stream, index: index, scale: 1, offset: page})
+	}
 }
 
 func (x *amd64) addInt(r, other reg, scale int) {

@@ -39,7 +39,7 @@ func (x *arm64) prefetch(m mem)                 { x.emit("PRFM %s, PLDL1KEEP", x
 func (x *arm64) ret()                           { x.emit("RET") }
 
 // readAhead does nothing, since it would take an addition and has not been timed.
-func (x *arm64) readAhead(_, _ reg) {}
+func (x *arm64) readAhead([]reg, reg) {}
 
 func (x *arm64) jumpIfLess(a, b reg, label string) {
 	x.emit("CMP R%d, R%d", b, a)

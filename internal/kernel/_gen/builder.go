@@ -144,9 +144,7 @@ func (b *builder) across(i, bytes reg, body func()) {
 // sweep is across for streams that may be too long for the caches.
 func (b *builder) sweep(streams []reg, i, bytes reg, body func()) {
 	b.across(i, bytes, func() {
-		for _, stream := range streams {
-			b.readAhead(stream, i)
-		}
+		b.readAhead(streams, i)
 		body()
 	})
 }

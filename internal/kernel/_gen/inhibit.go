@@ -40,9 +40,7 @@ func (w windows) each(streams []reg, fetch func(v vec, i reg), body func(i reg))
 		w.zero(w.here)
 		fetch(w.after, i)
 		w.label(loop)
-		for _, stream := range streams {
-			w.readAhead(stream, i)
-		}
+		w.readAhead(streams, i)
 		w.move(w.before, w.here)
 		w.move(w.here, w.after)
 		w.jumpIfLess(next, bytes, more)

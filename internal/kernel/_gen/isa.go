@@ -37,9 +37,9 @@ type isa interface {
 	jumpIfLess(a, b reg, label string)
 	countDown(r reg, label string) // r--, and jump unless that made it 0
 	prefetch(m mem)
-	// readAhead prefetches what a sweep will reach soon after base + index. The
-	// processor's own prefetching stops at every page.
-	readAhead(base, index reg)
+	// readAhead prefetches what a sweep will reach soon after index in each stream.
+	// The processor's own prefetching stops at every page.
+	readAhead(streams []reg, index reg)
 	ret()
 
 	load(v vec, m mem)
