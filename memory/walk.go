@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/kenyon/kenyon"
 	"github.com/kenyon/kenyon/internal/input/pose"
@@ -78,6 +79,9 @@ func (w *Walk) Recall(c kenyon.Code, top int) (Answer, error) {
 // RecallFrame is [Walk.Recall] with the frame's odometry.
 func (w *Walk) RecallFrame(f Frame, top int) (Answer, error) { return w.recall(f, top, math.MaxInt) }
 
+// In a large map, new memory for the cosines would cost as much as finding them.
+var cosineBuffers = sync.Pool{New: func() any { return new([]float64) }}
+
 // recall leaves out the places from recent on.
 func (w *Walk) recall(f Frame, top, recent int) (Answer, error) {
 	m := w.memory
@@ -93,7 +97,10 @@ func (w *Walk) recall(f Frame, top, recent int) (Answer, error) {
 	m.mutex.RLock()
 	defer m.mutex.RUnlock()
 	answer := m.associate(f.Code, top)
-	cosines, err := m.places.Cosines(f.Code, atlas.Want{Best: top, Places: w.tracker.Expected(), All: w.options.Exact})
+	buffer := cosineBuffers.Get().(*[]float64)
+	defer cosineBuffers.Put(buffer)
+	cosines, err := m.places.Cosines(f.Code, atlas.Want{Best: top, Places: w.tracker.Expected(), All: w.options.Exact}, *buffer)
+	*buffer = cosines
 	if err == nil && w.options.Frames > 1 {
 		w.repeats, err = m.places.Repeats(w.repeats)
 	}

@@ -34,11 +34,15 @@ func main() {
 	release := flag.String("release", "", "the command of a release that writes version 1")
 	ours := flag.String("kenyon", "kenyon", "this build's command")
 	sizes := flag.String("places", "100000,1000000", "numbers of stored places")
+	kept := flag.String("keep", "", "a folder in which to leave the last maps")
 	if flag.Parse(); flag.NArg() != 3 || *release == "" {
 		log.Fatal("usage: lookup -release OLD [flags] STORED QUERIES OTHERS")
 	}
-	folder := codes.Must(os.MkdirTemp("", "lookup"))
-	defer os.RemoveAll(folder)
+	folder := *kept
+	if folder == "" {
+		folder = codes.Must(os.MkdirTemp("", "lookup"))
+		defer os.RemoveAll(folder)
+	}
 	maps := newMaps(flag.Arg(0), flag.Arg(2))
 	old, current := program{*release, filepath.Join(folder, "old.kmem")}, program{*ours, filepath.Join(folder, "new.kmem")}
 

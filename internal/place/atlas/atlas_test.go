@@ -31,8 +31,8 @@ func TestAShortlistFindsWhatAScanDoes(t *testing.T) {
 	}
 	for _, place := range []int{0, BlockPlaces - 1, BlockPlaces, 30000, ExactPlaces - 1, ExactPlaces + 99} {
 		query, wanted := drawn(place, 0.6, random), random.IntN(a.Len())
-		exact, _ := a.Cosines(query, Want{Best: 1, All: true})
-		got, err := a.Cosines(query, Want{Best: 1, Places: []int{wanted}})
+		exact, _ := a.Cosines(query, Want{Best: 1, All: true}, nil)
+		got, err := a.Cosines(query, Want{Best: 1, Places: []int{wanted}}, nil)
 		if best := rank.Best(got, 1)[0]; err != nil || best != place || got[best] != exact[best] || got[wanted] != exact[wanted] {
 			t.Errorf("place %d was found at %d with %v, not %v: %v", place, best, got[best], exact[place], err)
 		}
@@ -52,7 +52,20 @@ func FuzzIndex(f *testing.F) {
 			t.Errorf("%v came back as %v", entries, again)
 		}
 		if index(ix).valid(cells) {
-			index(ix).estimate(make([]float64, BlockPlaces), entries, make([][]byte, len(entries)))
+			newSearch(clues(entries, []index{ix}, cells)).estimate(new([BlockPlaces]float64), ix)
 		}
 	})
+}
+
+func TestCluesFavourRareCellsOnlyWhereListsAreLong(t *testing.T) {
+	const common, rare = 0, 1
+	rows := slices.Repeat([]row{newRow("", nil, []Entry{{common, MaxLevel}}, false)}, BlockPlaces)
+	rows[0] = newRow("", nil, []Entry{{rare, MaxLevel}}, false)
+	ix, query := newIndex(rows, 4), []Entry{{common, MaxLevel}, {rare, MaxLevel / 2}}
+	if got := clues(query, []index{ix}, 4); len(got) != 2 || got[common].Level >= got[rare].Level {
+		t.Errorf("a small atlas has the clues %v, not both with the rare one heavier", got)
+	}
+	if got := clues(query, slices.Repeat([]index{ix}, 2*ampleEntries/BlockPlaces), 4); !slices.Equal(got, []Entry{{rare, heaviestClue}}) {
+		t.Errorf("a large atlas has the clues %v, not the rare one alone", got)
+	}
 }

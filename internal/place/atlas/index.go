@@ -3,7 +3,6 @@ package atlas
 import (
 	"encoding/binary"
 	"math"
-	"runtime"
 )
 
 const (
@@ -24,7 +23,7 @@ const (
 // upper 4 bits and the place in the lower 12.
 type index []byte
 
-const scalesSize = 4 * BlockPlaces
+const scalesSize, entrySize = 4 * BlockPlaces, 2
 
 func listsAt(cells int) int { return scalesSize + 4*(cells+1) }
 
@@ -41,7 +40,7 @@ func newIndex(rows []row, cells int) index {
 		n := max(leastListed, len(entries)/listedShare)
 		listed[place] = strongest(entries, n, make([]Entry, 0, n))
 		for _, e := range listed[place] {
-			ends[e.Cell+1] += 2
+			ends[e.Cell+1] += entrySize
 		}
 		scale := float32(MaxLevel / max(1, length(entries)))
 		if r.repeats() {
@@ -60,7 +59,7 @@ func newIndex(rows []row, cells int) index {
 		for _, e := range entries {
 			level := int(math.Round(float64(e.Level) * coarseLevels / MaxLevel))
 			binary.LittleEndian.PutUint16(ix[ends[e.Cell]:], uint16(level<<placeBits|place))
-			ends[e.Cell] += 2
+			ends[e.Cell] += entrySize
 		}
 	}
 	return ix
@@ -91,40 +90,5 @@ func (ix index) scale(place int) float32 {
 }
 
 func (ix index) signedScale(place int) float32 {
-	return math.Float32frombits(binary.LittleEndian.Uint32(ix[4*place:]))
-}
-
-// estimate sets each place's overlap with a query, in no
-// particular unit. lists is working memory, as long as query.
-func (ix index) estimate(overlaps []float64, query []Entry, lists [][]byte) {
-	// Lists are too short for the processor to learn to fetch them. Touching them
-	// all first has their cache misses overlap.
-	var touched byte
-	for i, e := range query {
-		lists[i] = ix[ix.start(e.Cell):ix.start(e.Cell+1)]
-	}
-	for _, list := range lists {
-		for i := 0; i < len(list); i += 64 {
-			touched += list[i]
-		}
-	}
-	runtime.KeepAlive(touched)
-	var sums [BlockPlaces]int32
-	for i, list := range lists {
-		weight := query[i].Level >> 9
-		for ; len(list) >= 8; list = list[8:] {
-			four := binary.LittleEndian.Uint64(list)
-			sums[four%BlockPlaces] += weight * int32(int16(four)>>placeBits)
-			sums[four>>16%BlockPlaces] += weight * int32(int16(four>>16)>>placeBits)
-			sums[four>>32%BlockPlaces] += weight * int32(int16(four>>32)>>placeBits)
-			sums[four>>48%BlockPlaces] += weight * int32(int16(four>>48)>>placeBits)
-		}
-		for ; len(list) >= 2; list = list[2:] {
-			one := binary.LittleEndian.Uint16(list)
-			sums[one%BlockPlaces] += weight * int32(int16(one)>>placeBits)
-		}
-	}
-	for place, sum := range &sums {
-		overlaps[place] = float64(float32(sum) * ix.scale(place))
-	}
+	return math.Float32frombits(binary.LittleEndian.Uint32(ix[4*place : 4*place+4]))
 }

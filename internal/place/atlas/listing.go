@@ -48,7 +48,7 @@ func (l *listing) cosines(cosines []float64, q *query, a *Atlas, first int) erro
 		}
 	}
 	for place := range cosines {
-		if dots[place] != 0 {
+		if cosines[place] = 0; dots[place] != 0 {
 			cosines[place] = dots[place] / (q.length * l.lengths[place])
 		}
 	}

@@ -2,6 +2,7 @@ package atlas
 
 import (
 	"encoding/binary"
+	"iter"
 	"math"
 
 	"github.com/kenyon/kenyon/internal/model/code"
@@ -73,24 +74,32 @@ func cutText(b []byte) (text, rest []byte) {
 	return b[n : n+int(length)], b[n+int(length):]
 }
 
-// entries overwrites into with the row's active cells, all of them below cells.
-func (r row) entries(cells int, into []Entry) []Entry {
-	_, _, b := r.parts()
-	into = into[:0]
-	for cell := uint64(0); len(b) >= 3; cell++ {
-		v := int32(b[0]) | int32(b[1])<<8 | int32(int8(b[2]))<<16
-		cell, b = cell+uint64(v&longGap), b[3:]
-		if v&longGap == longGap {
-			more, n := binary.Uvarint(b)
-			if n <= 0 || more >= uint64(cells) {
-				break
+// all yields the row's active cells, all of them below cells.
+func (r row) all(cells int) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		_, _, b := r.parts()
+		for cell := uint64(0); len(b) >= 3; cell++ {
+			v := int32(b[0]) | int32(b[1])<<8 | int32(int8(b[2]))<<16
+			cell, b = cell+uint64(v&longGap), b[3:]
+			if v&longGap == longGap {
+				more, n := binary.Uvarint(b)
+				if n <= 0 || more >= uint64(cells) {
+					return
+				}
+				cell, b = cell+more, b[n:]
 			}
-			cell, b = cell+more, b[n:]
+			if cell >= uint64(cells) || !yield(Entry{int32(cell), v >> 6}) {
+				return
+			}
 		}
-		if cell >= uint64(cells) {
-			break
-		}
-		into = append(into, Entry{int32(cell), v >> 6})
+	}
+}
+
+// entries overwrites into with all of those.
+func (r row) entries(cells int, into []Entry) []Entry {
+	into = into[:0]
+	for e := range r.all(cells) {
+		into = append(into, e)
 	}
 	return into
 }
