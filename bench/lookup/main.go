@@ -34,15 +34,11 @@ func main() {
 	release := flag.String("release", "", "the command of a release that writes version 1")
 	ours := flag.String("kenyon", "kenyon", "this build's command")
 	sizes := flag.String("places", "100000,1000000", "numbers of stored places")
-	kept := flag.String("keep", "", "a folder in which to leave the last maps")
 	if flag.Parse(); flag.NArg() != 3 || *release == "" {
 		log.Fatal("usage: lookup -release OLD [flags] STORED QUERIES OTHERS")
 	}
-	folder := *kept
-	if folder == "" {
-		folder = codes.Must(os.MkdirTemp("", "lookup"))
-		defer os.RemoveAll(folder)
-	}
+	folder := codes.Must(os.MkdirTemp("", "lookup"))
+	defer os.RemoveAll(folder)
 	maps := newMaps(flag.Arg(0), flag.Arg(2))
 	old, current := program{*release, filepath.Join(folder, "old.kmem")}, program{*ours, filepath.Join(folder, "new.kmem")}
 
@@ -90,11 +86,14 @@ func (p program) measure(queries string, places int) (m measured) {
 	recall := []string{"recall", "--memory", p.memory, "--json", "--top", "1"}
 	m.recall = p.median(rounds, append(recall, frames[0])...)
 
-	all, lines := p.run(append(recall, queries)...)
+	// The walk is asked several times over, or the opening's noise would swamp the lookups.
+	const laps = 3
+	walk := slices.Repeat([]string{queries}, laps)
+	all, lines := p.run(append(recall, walk...)...)
 	discard := filepath.Join(filepath.Dir(p.memory), "codes.jsonl")
-	encoding := p.median(1, "encode", "-o", discard, queries) - p.median(1, "encode", "-o", discard, frames[0])
-	m.lookup = (all - m.recall - encoding) / float64(len(frames)-1)
-	for i, line := range slices.Collect(bytes.Lines(lines)) {
+	encoding := p.median(1, append([]string{"encode", "-o", discard}, walk...)...) - p.median(1, "encode", "-o", discard, frames[0])
+	m.lookup = (all - m.recall - encoding) / float64(laps*len(frames)-1)
+	for i, line := range slices.Collect(bytes.Lines(lines))[:len(frames)] {
 		var answer struct{ Places []memory.Place }
 		codes.Check(json.Unmarshal(line, &answer))
 		if at, err := strconv.Atoi(answer.Places[0].Name); err == nil && max(at-i, i-at) <= tolerance {

@@ -44,9 +44,11 @@ func inPairs(row, table []float32, cells []int32, values []float32, one, two spa
 
 // Prefetch asks for a list to be brought into the cache, and does not wait. Its
 // plain twin does nothing.
-func Prefetch[T ~int32](list []T) {
+func Prefetch[T ~int32 | ~byte](list []T) {
+	const line = 4 * Panel
 	if tier != plain && len(list) > 0 {
-		prefetchVector((*int32)(unsafe.Pointer(&list[0])), Panels(len(list))/Panel)
+		first, last := unsafe.Pointer(&list[0]), unsafe.Pointer(&list[len(list)-1])
+		prefetchVector((*byte)(first), int(uintptr(last)/line-uintptr(first)/line)+1)
 	}
 }
 

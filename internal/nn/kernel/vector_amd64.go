@@ -346,12 +346,12 @@ func distanceVector(sums, x, y *float32, blocks int) {
 }
 
 //go:noescape
-func prefetchAVX512(from *int32, lines int)
+func prefetchAVX512(from *byte, lines int)
 
 //go:noescape
-func prefetchAVX2(from *int32, lines int)
+func prefetchAVX2(from *byte, lines int)
 
-func prefetchVector(from *int32, lines int) {
+func prefetchVector(from *byte, lines int) {
 	if tier >= avx512 {
 		prefetchAVX512(from, lines)
 		return

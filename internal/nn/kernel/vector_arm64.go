@@ -179,9 +179,9 @@ func distanceVector(sums, x, y *float32, blocks int) {
 }
 
 //go:noescape
-func prefetchNEON(from *int32, lines int)
+func prefetchNEON(from *byte, lines int)
 
-func prefetchVector(from *int32, lines int) {
+func prefetchVector(from *byte, lines int) {
 	prefetchNEON(from, lines)
 }
 

@@ -1210,7 +1210,7 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func prefetchAVX2(from *int32, lines int)
+// func prefetchAVX2(from *byte, lines int)
 TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
 	MOVQ from+0(FP), AX
 	MOVQ lines+8(FP), BX

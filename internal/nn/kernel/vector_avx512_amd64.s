@@ -2548,7 +2548,7 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func prefetchAVX512(from *int32, lines int)
+// func prefetchAVX512(from *byte, lines int)
 TEXT ·prefetchAVX512(SB), NOSPLIT, $0-16
 	MOVQ from+0(FP), AX
 	MOVQ lines+8(FP), BX

@@ -1581,7 +1581,7 @@ repeat1:
 	FMOVQ F16, 240(R0)
 	RET
 
-// func prefetchNEON(from *int32, lines int)
+// func prefetchNEON(from *byte, lines int)
 TEXT ·prefetchNEON(SB), NOSPLIT, $0-16
 	MOVD from+0(FP), R0
 	MOVD lines+8(FP), R1

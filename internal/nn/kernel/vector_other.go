@@ -120,7 +120,7 @@ func distanceVector(sums, x, y *float32, blocks int) {
 	panic("kernel: no such routine on this processor")
 }
 
-func prefetchVector(from *int32, lines int) {
+func prefetchVector(from *byte, lines int) {
 	panic("kernel: no such routine on this processor")
 }
 

@@ -52,7 +52,8 @@ func FuzzIndex(f *testing.F) {
 			t.Errorf("%v came back as %v", entries, again)
 		}
 		if index(ix).valid(cells) {
-			newSearch(clues(entries, []index{ix}, cells)).estimate(new([BlockPlaces]float64), ix)
+			s := search{clues: clues(entries, []index{ix}, cells)}
+			s.estimate(new([BlockPlaces]float64), []index{ix})
 		}
 	})
 }

@@ -31,6 +31,8 @@ func (ix index) start(cell int32) int {
 	return int(binary.LittleEndian.Uint32(ix[scalesSize+4*cell:]))
 }
 
+func (ix index) list(cell int32) []byte { return ix[ix.start(cell):ix.start(cell+1)] }
+
 func newIndex(rows []row, cells int) index {
 	ix, ends := make(index, 0, listsAt(cells)), make([]int, cells+1)
 	listed := make([][]Entry, len(rows))

@@ -61,11 +61,11 @@ func (q *query) read(a *Atlas, place int) ([]Entry, error) {
 
 // cosine adds exact products in the order of the cells, so any processor gives
 // the same bits.
-func (q *query) cosine(a *Atlas, place int) (dot float64, err error) {
+func (q *query) cosine(a *Atlas, place int) (float64, error) {
 	r, err := a.row(place, q.buffer)
-	var power int64
-	for e := range r.all(q.Size) {
-		dot += float64(q.dense[e.Cell]) * float64(e.Level)
+	dense, dot, power := q.dense, 0.0, int64(0)
+	for e := range r.all(len(dense)) {
+		dot += float64(dense[e.Cell]) * float64(e.Level)
 		power += int64(e.Level) * int64(e.Level)
 	}
 	if dot == 0 {

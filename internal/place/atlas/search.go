@@ -3,9 +3,9 @@ package atlas
 import (
 	"encoding/binary"
 	"math"
-	"runtime"
 	"slices"
 
+	"github.com/kenyon/kenyon/internal/nn/kernel"
 	"github.com/kenyon/kenyon/internal/place/rank"
 )
 
@@ -26,7 +26,7 @@ func clues(query []Entry, indexes []index, cells int) []Entry {
 	for _, block := range census {
 		ix := indexes[block]
 		for i, e := range query {
-			listed[i] += float64(ix.start(e.Cell+1)-ix.start(e.Cell)) / entrySize
+			listed[i] += float64(len(ix.list(e.Cell))) / entrySize
 		}
 		all += float64(len(ix)-listsAt(cells)) / entrySize
 	}
@@ -56,44 +56,40 @@ type search struct {
 	clues []Entry
 	// An estimate is offset + gain × a place's overlap with the clues.
 	gain, offset float64
-	lists        []struct{ from, to int }
 	sums         [BlockPlaces]int32
 }
 
-func newSearch(clues []Entry) *search {
-	return &search{clues: clues, gain: 1, lists: make([]struct{ from, to int }, len(clues))}
+// estimate sets those of the places of the first index. Lists are too short for the
+// processor to learn to fetch them, so meanwhile it asks for the second index's, and
+// for where the third's start.
+func (s *search) estimate(estimates *[BlockPlaces]float64, indexes []index) {
+	ix, next, after := indexes[0], indexes[min(1, len(indexes)-1)], indexes[min(2, len(indexes)-1)]
+	sums := &s.sums
+	for _, e := range s.clues {
+		kernel.Prefetch(after[scalesSize+4*e.Cell:][:8])
+		kernel.Prefetch(next.list(e.Cell))
+		add(sums, ix.list(e.Cell), e.Level)
+	}
+	scale(estimates, sums, (*[scalesSize]byte)(ix), s.gain, s.offset)
+	clear(sums[:])
 }
 
-// estimate sets those of one block's places.
-func (s *search) estimate(estimates *[BlockPlaces]float64, ix index) {
-	for i, e := range s.clues {
-		s.lists[i].from, s.lists[i].to = ix.start(e.Cell), ix.start(e.Cell+1)
+func scale(estimates *[BlockPlaces]float64, sums *[BlockPlaces]int32, scales *[scalesSize]byte, gain, offset float64) {
+	for place := range BlockPlaces {
+		estimates[place] = offset + float64(gain*float64(float32(sums[place])*index(scales[:]).scale(place)))
 	}
-	// Lists are too short for the processor to learn to fetch them. Touching both
-	// ends of each first, with no branch to mispredict, has their cache misses overlap.
-	var touched byte
-	for _, list := range s.lists {
-		touched += ix[min(list.from, list.to-1)] + ix[list.to-1]
+}
+
+func add(sums *[BlockPlaces]int32, list []byte, weight int32) {
+	for ; len(list) >= 4*entrySize; list = list[4*entrySize:] {
+		four := binary.LittleEndian.Uint64(list)
+		sums[four%BlockPlaces] += weight * int32(int16(four)>>placeBits)
+		sums[four>>16%BlockPlaces] += weight * int32(int16(four>>16)>>placeBits)
+		sums[four>>32%BlockPlaces] += weight * int32(int16(four>>32)>>placeBits)
+		sums[four>>48%BlockPlaces] += weight * int32(int16(four>>48)>>placeBits)
 	}
-	runtime.KeepAlive(touched)
-	sums := &s.sums
-	for i, e := range s.clues {
-		list, weight := ix[s.lists[i].from:s.lists[i].to], e.Level
-		for ; len(list) >= 4*entrySize; list = list[4*entrySize:] {
-			four := binary.LittleEndian.Uint64(list)
-			sums[four%BlockPlaces] += weight * int32(int16(four)>>placeBits)
-			sums[four>>16%BlockPlaces] += weight * int32(int16(four>>16)>>placeBits)
-			sums[four>>32%BlockPlaces] += weight * int32(int16(four>>32)>>placeBits)
-			sums[four>>48%BlockPlaces] += weight * int32(int16(four>>48)>>placeBits)
-		}
-		for ; len(list) >= entrySize; list = list[entrySize:] {
-			one := binary.LittleEndian.Uint16(list)
-			sums[one%BlockPlaces] += weight * int32(int16(one)>>placeBits)
-		}
+	for ; len(list) >= entrySize; list = list[entrySize:] {
+		one := binary.LittleEndian.Uint16(list)
+		sums[one%BlockPlaces] += weight * int32(int16(one)>>placeBits)
 	}
-	scales, gain, offset := ix[:scalesSize:scalesSize], s.gain, s.offset
-	for place, sum := range sums {
-		estimates[place] = offset + float64(gain*float64(float32(sum)*scales.scale(place)))
-	}
-	clear(sums[:])
 }

@@ -11,11 +11,11 @@ import (
 
 const (
 	// A lookup reads this many of the likeliest places, or more if more are wanted.
-	shortlist, shortlistPerWanted = 384, 8
+	shortlist, shortlistPerWanted = 512, 8
 	// And this many on either side of the best of those, since routes change slowly.
 	beside = 3
 	// And this many others, from so many blocks, to learn what cosine an overlap stands for.
-	sampled, sampledBlocks = 96, 8
+	sampled, sampledBlocks = 64, 8
 )
 
 // estimate fills in the cosines of the full blocks from their indexes, and then
@@ -25,14 +25,14 @@ func (a *Atlas) estimate(cosines []float64, q *query, want Want) error {
 	if err != nil {
 		return err
 	}
-	s := newSearch(clues(Round(q.Code), indexes, a.cells))
+	s := &search{clues: clues(Round(q.Code), indexes, a.cells), gain: 1}
 	if err := a.calibrate(s, indexes, q); err != nil {
 		return err
 	}
 	ranking := rank.NewRanking[float64](max(shortlist, shortlistPerWanted*want.Best))
-	for block, ix := range indexes {
+	for block := range indexes {
 		estimates := (*[BlockPlaces]float64)(cosines[block*BlockPlaces:])
-		s.estimate(estimates, ix)
+		s.estimate(estimates, indexes[block:])
 		ranking.Take(estimates[:])
 	}
 	return a.refine(cosines, ranking.Best(), q, want)
@@ -43,7 +43,7 @@ func (a *Atlas) calibrate(s *search, indexes []index, q *query) error {
 	var overlaps, cosines []float64
 	estimates := new([BlockPlaces]float64)
 	for _, block := range spread(sampledBlocks, len(indexes)) {
-		s.estimate(estimates, indexes[block])
+		s.estimate(estimates, indexes[block:][:1])
 		for _, place := range spread(sampled/sampledBlocks, BlockPlaces) {
 			cosine, err := q.cosine(a, block*BlockPlaces+place)
 			if err != nil {

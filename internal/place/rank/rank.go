@@ -34,21 +34,34 @@ func NewRanking[T float32 | float64](top int) *Ranking[T] {
 
 // Take ranks the next scores.
 func (r *Ranking[T]) Take(scores []T) {
-	bar := r.bar
-	for i, score := range scores {
-		if score <= bar {
-			continue
-		}
-		if r.kept = append(r.kept, entrant[T]{score, r.taken + i}); len(r.kept) == 2*r.top {
+	for i := firstAbove(scores, r.bar); i < len(scores); i += 1 + firstAbove(scores[i+1:], r.bar) {
+		if r.kept = append(r.kept, entrant[T]{scores[i], r.taken + i}); len(r.kept) == 2*r.top {
 			r.trim()
-			bar = r.kept[r.top-1].score
+			r.bar = r.kept[r.top-1].score
 		}
 	}
-	r.bar, r.taken = bar, r.taken+len(scores)
+	r.taken += len(scores)
+}
+
+// firstAbove returns a position, or the length if there is none.
+func firstAbove[T float32 | float64](scores []T, bar T) int {
+	rest := scores
+	for len(rest) > 4 && rest[0] <= bar && rest[1] <= bar && rest[2] <= bar && rest[3] <= bar {
+		rest = rest[4:]
+	}
+	for len(rest) > 0 && rest[0] <= bar {
+		rest = rest[1:]
+	}
+	return len(scores) - len(rest)
 }
 
 func (r *Ranking[T]) trim() {
-	slices.SortFunc(r.kept, func(a, b entrant[T]) int { return cmp.Or(cmp.Compare(b.score, a.score), a.position-b.position) })
+	slices.SortFunc(r.kept, func(a, b entrant[T]) int {
+		if a.score == b.score {
+			return a.position - b.position
+		}
+		return cmp.Compare(b.score, a.score)
+	})
 	r.kept = r.kept[:min(r.top, len(r.kept))]
 }
 

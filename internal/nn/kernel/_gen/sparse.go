@@ -16,7 +16,7 @@ func init() {
 	routines = append(routines,
 		routine{name: "dot", params: params, body: func(b *builder) { reduce(b, b.mulAdd) }},
 		routine{name: "distance", params: params, body: distance},
-		routine{name: "prefetch", params: "from *int32, lines int", body: prefetch},
+		routine{name: "prefetch", params: "from *byte, lines int", body: prefetch},
 	)
 }
 
