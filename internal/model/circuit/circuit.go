@@ -125,14 +125,11 @@ type Retinotopic interface {
 }
 
 // Pooler runs a retina and a trunk, and pools their maps over a grid. It is not
-// safe for concurrent use, and a result lasts until that method's next call.
+// safe for concurrent use, and a result lasts until the next call.
 type Pooler interface {
 	SetThreads(n int)
 	// Channels returns how many features a region has.
 	Channels() int
 	// Pool returns, region by region, each channel's root mean square under the window.
 	Pool(planes []float32) []float32
-	// Project takes any number of regions' features through a tract's weights, with
-	// no surround, centre or scaling.
-	Project(tract int, features []float32) []float32
 }

@@ -18,6 +18,9 @@ type Course struct {
 	// They are also fitted to ignore what all images gain or lose alike when they are seen in
 	// these ways. Each has three channels, and another size than the model's.
 	Sights []circuit.Sight
+	// Floor keeps the fit from trusting a direction only because the views leave it
+	// unchanged. It is a whiten.Discriminant's, and 0 means the usual one.
+	Floor float64
 }
 
 // A Head reads the means of the last stage over Grid × Grid regions, and must tell

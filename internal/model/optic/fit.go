@@ -17,36 +17,24 @@ import (
 // FitImages is the smallest sample that the tracts' weights are fitted to.
 const FitImages = 1000
 
-// viewFloor keeps the fit from trusting a direction only because the views leave it unchanged.
-const viewFloor = 0.15
+const usualFloor = 0.15
 
 // Fitted returns the network with tracts that Fit has fitted.
 func (n *Network) Fitted(ctx context.Context, course Course, sample *circuit.Sample, threads int) (*Network, error) {
+	ignored, err := n.Offsets(ctx, course.Sights, sample, threads)
+	if err != nil {
+		return nil, err
+	}
 	fitted := *n
-	var err error
-	if fitted.tracts, err = n.Fit(ctx, course, sample, threads, func() Gauge { return n.newSurveyor(sample).measure }); err != nil {
+	if fitted.tracts, err = n.design.Fit(ctx, course, sample, threads, ignored, func() Gauge { return n.newSurveyor(sample).measure }); err != nil {
 		return nil, err
 	}
 	return fitted.packed(), nil
 }
 
-// Fit is Design.Fit for gauges that measure nearly what n does. Its tracts also
-// ignore the offsets of the course's Sights.
-func (n *Network) Fit(ctx context.Context, course Course, sample *circuit.Sample, threads int, newGauge func() Gauge) (tracts [len(circuit.Tracts)]Synapses, err error) {
-	ignored, err := n.measureOffsets(ctx, course.Sights, sample, threads)
-	if err != nil {
-		return tracts, err
-	}
-	return n.design.fit(ctx, course, sample, threads, ignored, newGauge)
-}
-
-// Fit returns tracts that pass on what tells the sample's images apart, and as little
-// as they can of what changes between two views of one. Each goroutine has a new gauge.
-func (d *Design) Fit(ctx context.Context, course Course, sample *circuit.Sample, threads int, newGauge func() Gauge) ([len(circuit.Tracts)]Synapses, error) {
-	return d.fit(ctx, course, sample, threads, offsets{}, newGauge)
-}
-
-func (d *Design) fit(ctx context.Context, course Course, sample *circuit.Sample, threads int, ignored offsets, newGauge func() Gauge) (tracts [len(circuit.Tracts)]Synapses, err error) {
+// Fit returns tracts that pass on what tells the sample's images apart, and as little as they
+// can of the offsets and of what changes between two views of one. Each goroutine has a new gauge.
+func (d *Design) Fit(ctx context.Context, course Course, sample *circuit.Sample, threads int, ignored Offsets, newGauge func() Gauge) (tracts [len(circuit.Tracts)]Synapses, err error) {
 	gauges := make([]Gauge, max(1, min(threads, sample.Count, surveyImages)))
 	for i := range gauges {
 		gauges[i] = newGauge()
@@ -58,7 +46,7 @@ func (d *Design) fit(ctx context.Context, course Course, sample *circuit.Sample,
 	var faults [len(circuit.Tracts)]error
 	err = parallel.For(ctx, len(faults), threads, func(i, _ int) {
 		t := d.Tracts[i]
-		fit := whiten.Discriminant{Width: t.Width, Floor: viewFloor, Power: t.Whitening, Ignored: ignored[i]}
+		fit := whiten.Discriminant{Width: t.Width, Floor: cmp.Or(course.Floor, usualFloor), Power: t.Whitening, Ignored: ignored[i]}
 		var weights *mat.Dense
 		if weights, faults[i] = fit.Weights(images[i].covariance(), changes[i].covariance(), NewRandom(uint64(i), ForTracts)); faults[i] == nil {
 			var centre mat.Dense

@@ -9,14 +9,13 @@ import (
 // GridReadout pools every stage under a grid of the caller's. Take every stage,
 // and then ask for the Features.
 type GridReadout struct {
-	pooling *pooling
-	network *Network
-	neurons []float32
+	pooling  *pooling
+	channels int
 }
 
 // NewGridReadout returns one for images of the size that setup gives.
 func (n *Network) NewGridReadout(setup circuit.Setup, grid circuit.Grid) *GridReadout {
-	return &GridReadout{pooling: n.design.newPooling(setup, Tract{Grid: grid}), network: n}
+	return &GridReadout{pooling: n.design.newPooling(setup, Tract{Grid: grid}), channels: n.design.Features(0)}
 }
 
 // Take pools the activity of one stage.
@@ -30,20 +29,7 @@ func (r *GridReadout) Features() []float32 {
 }
 
 // Channels implements circuit.Pooler.
-func (r *GridReadout) Channels() int { return r.network.design.Features(0) }
-
-// Project implements circuit.Pooler.
-func (r *GridReadout) Project(tract int, features []float32) []float32 {
-	d, channels := r.network.design, r.Channels()
-	t, regions := d.Tracts[tract], len(features)/channels
-	if len(r.neurons) != regions*t.Width {
-		r.neurons = kernel.Floats(regions * t.Width)
-	}
-	product := multiply(features, channels, r.network.projections[tract], r.neurons, t.Width)
-	product.A.Terms = product.A.Terms.Slice(channels-d.Features(t.From), channels)
-	product.Run()
-	return r.neurons
-}
+func (r *GridReadout) Channels() int { return r.channels }
 
 type pooler struct {
 	*Trunk

@@ -18,11 +18,12 @@ const (
 	offsetWeight = 30
 )
 
-// offsets is, for each tract, the covariance of what all images gain or lose alike
+// Offsets is, for each tract, the covariance of what all images gain or lose alike
 // when they are seen otherwise than the sample was.
-type offsets [len(circuit.Tracts)]*mat.SymDense
+type Offsets [len(circuit.Tracts)]*mat.SymDense
 
-func (n *Network) measureOffsets(ctx context.Context, sights []circuit.Sight, sample *circuit.Sample, threads int) (all offsets, err error) {
+// Offsets measures those of some sights.
+func (n *Network) Offsets(ctx context.Context, sights []circuit.Sight, sample *circuit.Sample, threads int) (all Offsets, err error) {
 	if len(sights) == 0 {
 		return all, nil
 	}

@@ -73,7 +73,11 @@ func (l learner) Network(ctx context.Context, sample *circuit.Sample) (circuit.N
 		return nil, err
 	}
 	if sample.Count >= optic.FitImages {
-		tracts, err := n.Floats().Fit(ctx, l.course, sample, l.threads, func() optic.Gauge { return n.newGauge(sample) })
+		ignored, err := n.Floats().Offsets(ctx, l.course.Sights, sample, l.threads)
+		if err != nil {
+			return nil, err
+		}
+		tracts, err := n.design.Fit(ctx, l.course, sample, l.threads, ignored, func() optic.Gauge { return n.newGauge(sample) })
 		if err != nil {
 			return nil, err
 		}

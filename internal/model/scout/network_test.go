@@ -127,9 +127,9 @@ func TestTheBitsAreTheSameEverywhere(t *testing.T) {
 			}
 		}
 		p := must(n.NewPooler(setup, circuit.Grid{Rows: 2, Columns: 5, SpreadY: 0.2, SpreadX: 0.07}))(t)
-		add(p.Project(1, p.Pool(planes)))
+		add(p.Pool(planes))
 	}
-	if got, want := fmt.Sprintf("%x", hash.Sum(nil)[:8]), "fac413443c703516"; got != want {
+	if got, want := fmt.Sprintf("%x", hash.Sum(nil)[:8]), "171c000a5d9582f9"; got != want {
 		t.Errorf("the activity's hash is %s, want %s", got, want)
 	}
 }
@@ -171,14 +171,6 @@ func TestThePoolerFollowsTheFloats(t *testing.T) {
 	features := floats.Pool(planes)
 	if e := testkit.RelativeError(ours.Pool(planes), features); e > 0.03 || ours.Channels() != floats.Channels() {
 		t.Errorf("the features differ by %g", e)
-	}
-	for i := range features {
-		features[i] = (features[i] - 0.2) / 1000
-	}
-	for tract := range circuit.Tracts {
-		if e := testkit.RelativeError(ours.Project(tract, features), floats.Project(tract, features)); e > 0.002 {
-			t.Errorf("tract %d differs by %g", tract, e)
-		}
 	}
 }
 

@@ -80,18 +80,14 @@ func (g *gauge) measure(planes []float32) {
 
 // pooler is a gauge under a grid of the caller's. It implements circuit.Pooler, with
 // the mean firing rate under a window for a feature.
-type pooler struct {
-	*gauge
-	network *Network
-	neurons []float32
-}
+type pooler struct{ *gauge }
 
 // NewPooler implements circuit.Retinotopic.
 func (n *Network) NewPooler(setup circuit.Setup, grid circuit.Grid) (circuit.Pooler, error) {
 	if err := setup.CheckLesions(n.design.extents(n.spec)); err != nil {
 		return nil, err
 	}
-	return &pooler{gauge: n.newGauge(setup, optic.Tract{Grid: grid}), network: n}, nil
+	return &pooler{gauge: n.newGauge(setup, optic.Tract{Grid: grid})}, nil
 }
 
 func (p *pooler) SetThreads(int) {}
@@ -100,12 +96,4 @@ func (p *pooler) Channels() int  { return p.output().C }
 func (p *pooler) Pool(planes []float32) []float32 {
 	p.measure(planes)
 	return p.features[0]
-}
-
-func (p *pooler) Project(tract int, features []float32) []float32 {
-	if size := len(features) / p.Channels() * p.network.design.Tracts[tract].Width; len(p.neurons) != size {
-		p.neurons = kernel.Floats(size)
-	}
-	product(p.neurons, features, p.network.tracts[tract].weights, p.Channels()).Run()
-	return p.neurons
 }

@@ -217,11 +217,11 @@ func TestTurningAPanoramaTurnsThePooledFeatures(t *testing.T) {
 	const width, height, columns = 48, 12, 6
 	setup, planes := circuit.Setup{Width: width, Height: height, Wrap: true}, picture("route/day/09", width, height)
 	pooler := must(builtin().(circuit.Retinotopic).NewPooler(setup, circuit.Grid{Rows: 1, Columns: columns, SpreadY: 0.3, SpreadX: 0.08}))
-	ahead := slices.Clone(pooler.Project(2, pooler.Pool(planes)))
+	ahead := slices.Clone(pooler.Pool(planes))
 	for row := range slices.Chunk(planes, width) {
 		copy(row, slices.Concat(row[width/columns:], row[:width/columns]))
 	}
-	for i, v := range pooler.Project(2, pooler.Pool(planes)) {
+	for i, v := range pooler.Pool(planes) {
 		if want := ahead[(i+len(ahead)/columns)%len(ahead)]; math.Abs(float64(v-want)) > 0.02*float64(slices.Max(ahead)) || slices.Max(ahead) == 0 {
 			t.Fatalf("feature %d is %g after a turn of one column, not %g", i, v, want)
 		}
