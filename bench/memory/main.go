@@ -1,5 +1,5 @@
-// Memory measures how well a memory learns flowers and finds places, and prints
-// Markdown tables. DATA holds the folders flowers17 and gardens-point.
+// Memory measures how well a memory learns flowers, and prints Markdown tables.
+// DATA holds the folders flowers17 and gardens-point.
 //
 //	go run ./bench/memory [-model M] [-scan 25] [-patch 30%-80%] [-shuffle SEED] DATA
 package main
@@ -18,9 +18,6 @@ import (
 	"github.com/kenyon/kenyon/internal/model/modelfile"
 )
 
-// tolerance is how many frames a place may be from the truth.
-const tolerance = 3
-
 func main() {
 	name := flag.String("model", "", "a built-in model or a model file")
 	scan := flag.Int("scan", 25, "fixations of a scan, or 0 to leave scanning out")
@@ -36,13 +33,7 @@ func main() {
 	}
 	fmt.Printf("%s (%s)\n", model.Name, model.Fingerprint())
 
-	passes := map[string][]kenyon.Code{}
-	for _, pass := range []string{"day_left", "day_right", "night_right"} {
-		passes[pass] = slices.Concat(of(encode.Options{}, "gardens-point/"+pass)...)
-	}
-	printPlaces(passes)
-
-	views := []view{{"Whole", of(encode.Options{}, "flowers17"), passes["day_left"]}}
+	views := []view{{"Whole", of(encode.Options{}, "flowers17"), slices.Concat(of(encode.Options{}, "gardens-point/day_left")...)}}
 	if *scan > 0 {
 		options := encode.Options{Scan: *scan, Patch: *patch}
 		views = append(views, view{
@@ -83,26 +74,3 @@ func (s *share) add(right bool) {
 }
 
 func (s share) String() string { return fmt.Sprintf("%.1f%%", 100*float64(s.right)/float64(s.of)) }
-
-func printPlaces(passes map[string][]kenyon.Code) {
-	table(fmt.Sprintf("Recall@1 at ±%d frames, over every query from the first frame on.", tolerance),
-		"Query against stored", "Single frames", "`--sequence 5`", "`--sequence 10`", "`--sequence 10`, every third frame dropped")
-	for _, pair := range [][2]string{{"night_right", "day_right"}, {"night_right", "day_left"}, {"day_right", "day_left"}} {
-		queries, stored := passes[pair[0]], passes[pair[1]]
-		m := codes.Memory(stored[0])
-		for _, c := range stored {
-			codes.Check(m.LearnPlace("", c))
-		}
-		recall := func(frames int, drop bool) (s share) {
-			walk := codes.Must(m.NewWalk(frames))
-			for i, c := range queries {
-				if !drop || i%3 != 2 {
-					at := codes.Must(walk.Recall(c, 1)).Places[0].Index
-					s.add(max(at-i, i-at) <= tolerance)
-				}
-			}
-			return s
-		}
-		row(fmt.Sprintf("`%s` against `%s`", pair[0], pair[1]), recall(1, false), recall(5, false), recall(10, false), recall(10, true))
-	}
-}
