@@ -49,7 +49,7 @@ func (o *routeLesson) check(l *learning) (err error) {
 	case f.Changed("fov") && o.FOV == 0:
 		return usagef("--fov is from 1 to 360 degrees")
 	}
-	if o.Width, o.Height = l.options.Width, l.options.Height; o.mask != "" {
+	if o.Width, o.Height = l.takeSize(); o.mask != "" {
 		o.Mask, err = kenyon.ReadImage(o.mask)
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -20,7 +21,7 @@ import (
 type memoryFlags struct {
 	path, model string
 	options     kenyon.Options
-	given       []func() // each sets one of the options again, as its flag did
+	given       map[string][]func() // by flag, what sets its option again
 	reading     kenyon.Reading
 	skipBad     bool
 }
@@ -39,7 +40,11 @@ func (o *memoryFlags) add(cmd *cobra.Command, own func(*pflag.FlagSet)) {
 	var scratch cobra.Command
 	scratch.Flags().SortFlags = false
 	addEncodingFlags(&scratch, &o.options)
-	scratch.Flags().VisitAll(func(f *pflag.Flag) { f.Value = repeatable{f.Value, &o.given} })
+	o.given = map[string][]func(){}
+	scratch.Flags().VisitAll(func(f *pflag.Flag) {
+		// Help hides an empty list only for pflag's own types.
+		f.Value, f.DefValue = repeatable{f.Value, f.Name, o.given}, strings.Trim(f.DefValue, "[]")
+	})
 	f.AddFlagSet(scratch.Flags())
 	_ = f.MarkHidden("adapt") // which a memory refuses, saying why
 	addReadingFlags(cmd, &o.reading)
@@ -48,11 +53,12 @@ func (o *memoryFlags) add(cmd *cobra.Command, own func(*pflag.FlagSet)) {
 // repeatable is a flag's value that records how to set it again.
 type repeatable struct {
 	pflag.Value
-	given *[]func()
+	name  string
+	given map[string][]func()
 }
 
 func (r repeatable) Set(s string) error {
-	*r.given = append(*r.given, func() { _ = r.Value.Set(s) })
+	r.given[r.name] = append(r.given[r.name], func() { _ = r.Value.Set(s) })
 	return r.Value.Set(s)
 }
 
@@ -60,10 +66,19 @@ func (r repeatable) Set(s string) error {
 func (o *memoryFlags) over(stored kenyon.Options) kenyon.Options {
 	defer func(own kenyon.Options) { o.options = own }(o.options)
 	o.options = stored
-	for _, set := range o.given {
-		set()
+	for _, sets := range o.given {
+		for _, set := range sets {
+			set()
+		}
 	}
 	return o.options
+}
+
+// takeSize returns --size, which then says nothing about the memory's codes.
+func (o *memoryFlags) takeSize() (width, height int) {
+	delete(o.given, "size")
+	width, height, o.options.Width, o.options.Height = o.options.Width, o.options.Height, 0, 0
+	return width, height
 }
 
 func (o *memoryFlags) open(cmd *cobra.Command, paths []string) (*kenyon.Images, error) {

@@ -90,3 +90,13 @@ func TestNavigateRunsEveryControllerAndReports(t *testing.T) {
 	refuse(t, "both", "navigate", "--world", damaged)
 	refuse(t, "no protocol", "navigate", "--protocols", "easy")
 }
+
+func TestARouteHasASizeOfItsOwn(t *testing.T) {
+	path, view := filepath.Join(t.TempDir(), "both.kmem"), testkit.Fixture("pictures/clean.png")
+	succeed(t, "learn", "--memory", path, "--places", view)
+	route := []string{"learn", "--memory", path, "--route", "--fov", "60", view, "--size"}
+	succeed(t, append(route, "128x64")...)
+	succeed(t, append(route, "128x64")...)
+	refuse(t, "128", append(route, "256x64")...)
+	succeed(t, "recall", "--memory", path, view)
+}
