@@ -112,6 +112,20 @@ func (m *Memory) Save(path string) error {
 	return m.replace(path)
 }
 
+// wouldOverwrite reports whether the file at path holds what m has not seen.
+func (m *Memory) wouldOverwrite(path string) bool {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 || m.stored.Version == 1 && m.stored.End == info.Size() {
+		return false
+	}
+	file := reopen(path, os.O_RDONLY, m.stored)
+	if file != nil {
+		_ = file.Close()
+	}
+	return file == nil
+}
+
 // reopen returns the file at path if it has the given head, and otherwise nil.
 func reopen(path string, mode int, head journal.Head) *os.File {
 	file, err := atomicfile.Open(path, mode)

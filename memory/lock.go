@@ -2,7 +2,9 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -23,7 +25,9 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 		return nil, fmt.Errorf("a memory is a file, and %q is not", path)
 	}
 	lock := lockOf(path)
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s cannot be made without its folder: %w", path, fs.ErrNotExist)
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
 	}
 	atomicfile.Sweep(path)
@@ -35,6 +39,19 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 		defer appending.Unlock()
 		_ = lock.Unlock()
 	}), nil
+}
+
+// lockUnlessHeld is [Lock] for a caller that may hold it already, and cannot wait long.
+func lockUnlessHeld(path string) (unlock func(), err error) {
+	if _, ok := held.Load(lockOf(path).Path()); ok {
+		return func() {}, nil
+	}
+	briefly, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if unlock, err = Lock(briefly, path); errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("another program is writing to %s", path)
+	}
+	return unlock, err
 }
 
 // held has a *sync.Mutex under the path of each lock that this process holds.

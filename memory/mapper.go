@@ -18,7 +18,9 @@ type MapOptions struct {
 	// 10. A run of frames that are nearly the same picture is one view.
 	Recent int `json:"recent,omitempty"`
 	// Path, unless it is empty, is where the memory is saved: at the first frame,
-	// every second after it, and at Close. Hold its [Lock] meanwhile.
+	// every second after it, and at Close. The mapper holds its [Lock], unless the
+	// caller does. If the file exists, the memory must have been loaded from it or
+	// saved to it.
 	Path string `json:"-"`
 }
 
@@ -36,6 +38,7 @@ type Mapper struct {
 	views   []int       // the index at which each recent view began
 	view    kenyon.Code // the latest one
 
+	unlock  func()
 	closing chan struct{}
 	saver   sync.WaitGroup
 	mutex   sync.Mutex
@@ -60,7 +63,18 @@ func (m *Memory) NewMapper(o MapOptions) (*Mapper, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Mapper{walk: walk, options: o, closing: make(chan struct{})}, nil
+	p := &Mapper{walk: walk, options: o, closing: make(chan struct{}), unlock: func() {}}
+	if o.Path == "" {
+		return p, nil
+	}
+	if p.unlock, err = lockUnlessHeld(o.Path); err != nil {
+		return nil, err
+	}
+	if m.wouldOverwrite(o.Path) {
+		p.unlock()
+		return nil, fmt.Errorf("%s holds another memory, which mapping would overwrite: load it and extend that, or choose a new file", o.Path)
+	}
+	return p, nil
 }
 
 // Add answers a frame from the places that are not recent, and then learns it.
@@ -133,6 +147,7 @@ func (p *Mapper) Close() error {
 	close(p.closing)
 	p.saver.Wait()
 	p.save()
+	p.unlock()
 	err := p.err
 	p.err = errClosed
 	return err

@@ -45,6 +45,7 @@ func readVersion1(file seekableFile) (*Memory, error) {
 	if !r.require(stored == sum.Sum32(), "its checksum is wrong") {
 		return nil, journal.Damaged(r.err.Error())
 	}
+	m.stored = journal.Head{Version: 1, End: size}
 	return m, nil
 }
 

@@ -126,6 +126,27 @@ func TestAMapperSavesEverySecondAndSaysWhenItCannot(t *testing.T) {
 	})
 }
 
+func TestAMapperExtendsAFileAndNeverOverwritesOne(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "live.kmem")
+	check(sample().Save(path))
+	stale, before := must(Load(path)), sample().Contents().Places
+	if _, err := blank(sampleCells).NewMapper(MapOptions{Path: path}); err == nil {
+		t.Fatal("a new memory may map into another's file")
+	}
+	mapper := must(must(Load(path)).NewMapper(MapOptions{Path: path}))
+	if locked, _ := lockOf(path).TryLock(); locked {
+		t.Error("other writers are not kept out")
+	}
+	must(mapper.Add(Frame{Code: sampleQuery}, 1))
+	check(mapper.Close())
+	if _, err := stale.NewMapper(MapOptions{Path: path}); err == nil {
+		t.Error("a memory that lacks the new place may map into the file")
+	}
+	if got := must(Load(path)).Contents().Places; got != before+1 {
+		t.Errorf("the file has %d places, not %d", got, before+1)
+	}
+}
+
 func TestImpossibleFramesAndOptionsAreRefused(t *testing.T) {
 	m := sample()
 	for _, f := range []Frame{

@@ -355,8 +355,9 @@ KENYON_API kenyon_error *kenyon_walk_recall_frame(kenyon_walk *walk, const kenyo
 /* Extends a memory's places as it goes, and finds loops, as `kenyon map` does. */
 typedef struct kenyon_mapper kenyon_mapper;
 
-/* Unless path is NULL, the memory is saved there every second; hold its lock meanwhile. options
- * are a walk's, and "recent" (10): how many of the latest different views cannot close a loop. */
+/* Unless path is NULL, that file is locked, and the memory is saved there every second. If it
+ * exists, the memory must have been loaded from it or saved to it. options are a walk's, and
+ * "recent" (10): how many of the latest different views cannot close a loop. */
 KENYON_API kenyon_error *kenyon_mapper_new(kenyon_memory *memory, const char *path, const char *options, kenyon_mapper **mapper);
 
 /* Answers a frame, and then learns it as the place `index`, which may be NULL. If the

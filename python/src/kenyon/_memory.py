@@ -44,6 +44,8 @@ class Memory(Conditioning, Routes):
         spread: float = 0.05,
     ) -> None:
         """Makes an empty memory, which learns rewards by the `Rule` of these settings."""
+        if not isinstance(model, Model):
+            raise TypeError(f"a memory needs a model from kenyon.open, not {model!r}")
         self.model = model
         self._handle = Owned("memory_new", model._handle)
         self.set_rule(
@@ -51,7 +53,10 @@ class Memory(Conditioning, Routes):
         )
 
     def copy(self, model: Model | None = None) -> "Memory":
-        """Returns a memory that knows the same, and learns apart. Give a lesioned `model` to test it through that."""
+        """Returns a memory that knows the same, and learns apart. Give a lesioned `model` to see through that.
+
+        The lesion is the model's alone: a saved memory opens with the options that it was first made with.
+        """
         twin = type(self).__new__(type(self))
         twin.model = model or self.model
         call("memory_check", self._handle, twin.model._handle)
@@ -156,7 +161,8 @@ class Memory(Conditioning, Routes):
     ) -> Mapper:
         """Starts to extend the places and find loops, which the `recent` latest different views cannot close.
 
-        With a `path`, the memory is saved there every second. The other options are those of `walk`.
+        With a `path`, that file is locked, and the memory is saved there every second. If it exists, the memory must
+        have been loaded from it or saved to it. The other options are those of `walk`.
         """
         options = _walk_options(frames, confidence, exact, recent=recent)
         return Mapper(self, Owned("mapper_new", self._handle, to_text(path or ""), options))
