@@ -5,8 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"image"
-	"image/color"
-	"image/draw"
 	"math/rand/v2"
 	"slices"
 
@@ -46,30 +44,24 @@ func (m *Memory) learnBlanks() {
 	}
 }
 
-// blanksOf encodes the corners of the colour cube, grey, and a sensor's noise in
-// the dark and in fog, and keeps those that differ. Some models' codes are all
-// somewhat alike, so each bar lies part of the way up from a cluttered scene's.
+// blanksOf encodes the empty scenes, and keeps those that differ. Some models' codes
+// are all somewhat alike, so each bar lies part of the way up from a cluttered scene's.
 func blanksOf(encoder *kenyon.Encoder) (b blanks) {
 	const alike, way, draws = 0.9, 0.4, 4
 	o, random := encoder.Options(), rand.New(rand.NewPCG(1, 1))
-	img := image.NewRGBA(image.Rect(0, 0, o.Width, o.Height))
-	see := func() kenyon.Code {
+	see := func(img image.Image) kenyon.Code {
 		c, _ := encoder.Encode(context.Background(), img) // without a code, it adds nothing
 		return c
 	}
 	cluttered := make([]kenyon.Code, draws)
 	for i := range cluttered {
-		clutter(img, random)
-		cluttered[i] = see()
+		cluttered[i] = see(clutter(o.Width, o.Height, random))
 	}
-	add := func(red, green, blue, noise, draws int) {
+	for _, v := range voids() {
 		sum := make([]float32, encoder.Model().Info().Cells)
-		for range draws {
-			for i := range img.Pix {
-				img.Pix[i] = uint8(min(255, [...]int{red, green, blue, 255}[i%4]+random.IntN(noise+1)))
-			}
-			for cell, v := range see().Dense() {
-				sum[cell] += v
+		for range v.draws {
+			for cell, value := range see(v.draw(o.Width, o.Height, random)).Dense() {
+				sum[cell] += value
 			}
 		}
 		c, usual := code.FromDense(sum), 0.0
@@ -80,27 +72,7 @@ func blanksOf(encoder *kenyon.Encoder) (b blanks) {
 			b = append(b, emptyScene{c, float32(usual + way*(1-usual))})
 		}
 	}
-	for corner := range 8 {
-		add(255*(corner&1), 255*(corner>>1&1), 255*(corner>>2), 0, 1)
-	}
-	add(128, 128, 128, 0, 1)
-	add(0, 0, 0, 2, draws)
-	add(2, 2, 2, 2, draws)
-	add(8, 8, 8, 6, draws)
-	add(128, 128, 128, 6, draws)
 	return b
-}
-
-// clutter covers an image with rectangles of dull colours.
-func clutter(img *image.RGBA, random *rand.Rand) {
-	box := img.Rect
-	for range 40 {
-		grey := random.IntN(200)
-		level := func() uint8 { return uint8(grey + random.IntN(56)) }
-		draw.Draw(img, box, image.NewUniform(color.RGBA{level(), level(), level(), 255}), image.Point{}, draw.Src)
-		w, h := img.Rect.Dx(), img.Rect.Dy()
-		box = image.Rect(0, 0, 1+random.IntN(w)/2, 1+random.IntN(h)/2).Add(image.Pt(random.IntN(w)-w/8, random.IntN(h)-h/8))
-	}
 }
 
 func (b blanks) clone() part   { return b }
