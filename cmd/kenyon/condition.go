@@ -45,6 +45,9 @@ A hue may also be red, yellow, green, cyan, blue or magenta.`,
 			if p.Rule = rule.over(p.Rule); unasked {
 				o.report = usualReport
 			}
+			if err := p.Check(); err != nil {
+				return usageError{err}
+			}
 			err := conduct(cmd, &o, report.ConditioningSummary, report.Conditioning, func(ctx context.Context, s experiment.Setup) (*experiment.Conditioning, error) {
 				return experiment.Condition(ctx, s, p)
 			})

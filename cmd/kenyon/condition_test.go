@@ -41,6 +41,16 @@ func TestALoneStimulusFollowsRescorlaWagnerThroughEveryPhase(t *testing.T) {
 	}
 }
 
+func TestAPeakIsFoundRoundTheCircleAndNotAtTheEndOfTheProbes(t *testing.T) {
+	across := conditioned(t, "--bees", "8", "--plus", "grating:0", "--exemplars", "2", "--probe", "grating:0..180/45")
+	if peak := across.Gradient.Peak; math.Mod(peak.Mean[0], 180) != 0 || peak.Low[0] != peak.High[0] || across.Warnings != nil {
+		t.Errorf("the peak at 0° or 180° is %+v, with %q", peak, across.Warnings)
+	}
+	if short := conditioned(t, "--plus", "disc:100", "--exemplars", "1", "--probe", "disc:140..180/20"); !strings.Contains(strings.Join(short.Warnings, ""), "140°") {
+		t.Errorf("a gradient that is still rising has the warnings %q", short.Warnings)
+	}
+}
+
 func TestBeesDifferBySeedAndNotByThreads(t *testing.T) {
 	probe := []string{"--probe", "disc:green..cyan/30", "--exemplars", "1"}
 	one, three := conditioned(t, append(probe, "--threads", "1")...), conditioned(t, append(probe, "--threads", "3")...)

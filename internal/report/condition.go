@@ -74,7 +74,7 @@ func gradientTable(g experiment.Gradient) Table {
 	if g.Lesioned != nil {
 		t.Rows[0] = append(t.Rows[0], "lesioned")
 	}
-	if g.Dimension != stimulus.List {
+	if g.Peaks() {
 		t.Caption += fmt.Sprintf(" peaks at the %s %s", g.Dimension, peak(g))
 	}
 	best, worst := slices.Index(mean, slices.Max(mean)), slices.Index(mean, slices.Min(mean))
@@ -103,7 +103,7 @@ func Conditioning(r *experiment.Conditioning) Page {
 	for phase, name := range experiment.Phases {
 		p.Headlines = append(p.Headlines, Headline{Percent(r.Choice.Mean[(phase+1)*r.Trials]), "choice of S+ after " + name})
 	}
-	if r.Gradient.Dimension != stimulus.List {
+	if r.Gradient.Peaks() {
 		p.Headlines = append(p.Headlines, Headline{peak(r.Gradient), fmt.Sprintf("%s of the gradient's peak", r.Gradient.Dimension)})
 	}
 	p.add("Learning", learningFigures(r)...)

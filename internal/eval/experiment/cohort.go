@@ -44,6 +44,9 @@ func newCohort(ctx context.Context, s Setup, p Schedule, source *stimulus.Source
 	}
 	c.subject.Fingerprint = c.model.Fingerprint()
 	if _, err := c.newEye(model, 0, p.TestSilence); err != nil {
+		if option, ok := errors.AsType[*encode.OptionError](err); ok {
+			option.Option = "test-silence"
+		}
 		return nil, err
 	}
 	for _, name := range slices.Concat(p.Plus, p.Minus) {

@@ -58,14 +58,15 @@ func (p Schedule) rewards(phase int) (plus, minus float64) {
 	return [...]float64{p.PlusReward, p.MinusReward, 0}[phase], [...]float64{p.MinusReward, p.PlusReward, 0}[phase]
 }
 
-func (p Schedule) check() error {
+// Check names the first setting that is impossible.
+func (p Schedule) Check() error {
 	const most = 1000
 	for flag, n := range map[string]int{"bees": p.Bees, "trials": p.Trials, "exemplars": p.Exemplars} {
 		if n < 1 || n > most {
 			return fmt.Errorf("--%s %d is not from 1 to %d", flag, n, most)
 		}
 	}
-	if len(p.Plus) == 0 {
+	if len(p.Plus) == 0 && len(p.Minus) > 0 {
 		return fmt.Errorf("--minus %s needs a --plus", p.Minus[0])
 	}
 	_, err := memory.Choose([]float64{0}, p.Temperature)
@@ -139,7 +140,7 @@ func Condition(ctx context.Context, s Setup, p Schedule) (*Conditioning, error) 
 	if len(p.Plus)+len(p.Minus) == 0 {
 		p.Plus, p.Minus = []string{"disc:green"}, []string{"disc:cyan"}
 	}
-	if err := p.check(); err != nil {
+	if err := p.Check(); err != nil {
 		return nil, err
 	}
 	source := &stimulus.Source{Reading: p.Reading, Exemplars: p.Exemplars}
@@ -184,18 +185,45 @@ func (c *cohort) summarise(records []record) *Conditioning {
 	r.Gradient = Gradient{
 		Dimension: c.probes.Dimension, Positions: c.probes.Positions,
 		Valence: newCurve(records, func(r record) []float64 { return r.gradient }),
-		Peak:    newCurve(records, func(r record) []float64 { return []float64{c.probes.Positions[floats.MaxIdx(r.gradient)]} }),
 	}
+	r.findPeak(records)
 	for _, probe := range c.probes.Stimuli {
 		r.Gradient.Probes = append(r.Gradient.Probes, probe.Name)
 	}
 	if c.TestSilence != nil {
 		r.Gradient.Lesioned = new(newCurve(records, func(r record) []float64 { return r.lesioned }))
 	}
+	if len(records) == 1 {
+		r.Warnings.add("one bee gives no interval, so each is shown as ± 0")
+	}
 	if slices.ContainsFunc(records, func(r record) bool { return r.silent }) {
 		r.Warnings.add("some pictures left every Kenyon cell silent, and nothing was learned from those trials")
 	}
 	return r
+}
+
+// findPeak counts each bee's peak on the turn of the circle that is nearest to the cohort's.
+func (r *Conditioning) findPeak(records []record) {
+	g := &r.Gradient
+	at, period, last := floats.MaxIdx(g.Valence.Mean), g.Dimension.Period(), len(g.Positions)-1
+	g.Peak = newCurve(records, func(r record) []float64 {
+		peak := g.Positions[floats.MaxIdx(r.gradient)]
+		if period > 0 {
+			peak = g.Positions[at] + math.Remainder(peak-g.Positions[at], period)
+		}
+		return []float64{peak}
+	})
+	if period == 0 || !g.Peaks() || at != 0 && at != last {
+		return
+	}
+	if step := g.Positions[1] - g.Positions[0]; g.Positions[last]-g.Positions[0]+step < period {
+		r.Warnings.add("the gradient is highest at %g°, where its probes end, so its peak may lie beyond them", g.Positions[at])
+	}
+}
+
+// Peaks reports whether the probes lie along a dimension, and differ in their valence.
+func (g Gradient) Peaks() bool {
+	return g.Dimension != stimulus.List && slices.Max(g.Valence.Mean) > slices.Min(g.Valence.Mean)
 }
 
 func (r *Conditioning) illustrate(c *cohort) error {

@@ -37,13 +37,6 @@ func (e element) dimension() Dimension {
 	return Hue
 }
 
-func (e element) period() float64 {
-	if e.shape == grating {
-		return 180
-	}
-	return 360
-}
-
 // cutShape splits a name such as "disc:blue". It also takes the American "color".
 func cutShape(name string) (shape, value string, ok bool) {
 	if shape, value, ok = strings.Cut(name, ":"); shape == "color" {

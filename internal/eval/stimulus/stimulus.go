@@ -129,6 +129,9 @@ const (
 	List  Dimension = "list"
 )
 
+// Period returns the degrees after which positions repeat, or 0 if they do not.
+func (d Dimension) Period() float64 { return map[Dimension]float64{Hue: 360, Angle: 180}[d] }
+
 // MaxSeries is the most stimuli in a series.
 const MaxSeries = 400
 
@@ -183,7 +186,7 @@ func (s Series) Locate(other Stimulus) (position float64, ok bool) {
 func (s *Source) Around(ctx context.Context, centre, other Stimulus) (Series, error) {
 	if len(centre.elements) == 1 {
 		e := centre.elements[0]
-		reach := e.period() / 2
+		reach := e.dimension().Period() / 2
 		return s.Series(ctx, []string{fmt.Sprintf("%s:%v..%v/%v", e.shape, e.degrees-reach, e.degrees+reach, reach/12)})
 	}
 	const steps = 10

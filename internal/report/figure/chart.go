@@ -228,8 +228,10 @@ func (s Series) columns(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
 	var path vg.Path
 	for i, at := range s.X {
-		path.Move(vg.Point{X: x(at), Y: y(0)})
-		path.Line(vg.Point{X: x(at), Y: y(s.Y[i])})
+		if s.Y[i] != 0 { // Chrome draws a PDF's stroke of no length on end.
+			path.Move(vg.Point{X: x(at), Y: y(0)})
+			path.Line(vg.Point{X: x(at), Y: y(s.Y[i])})
+		}
 	}
 	pitch := (x(1) - x(0)).Points()
 	c.SetLineStyle(pen(s.Colour, max(pitch*0.85, min(pitch, 1), 0.6)))
