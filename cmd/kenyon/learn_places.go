@@ -16,6 +16,7 @@ func (o *placeLesson) addFlags(f *pflag.FlagSet) {
 func (o *placeLesson) check(l *learning) error { return o.locate(l.set) }
 
 func (o *placeLesson) teach(l *learning) error {
+	defer o.review(l.cmd.ErrOrStderr())
 	return l.each(l.cmd, l.encoder, l.set, l.bar, func(item kenyon.Item, c kenyon.Code) error {
 		frame, err := o.frame(item, c)
 		if err != nil {

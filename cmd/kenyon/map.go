@@ -74,6 +74,7 @@ func (o *mapFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return usageError{err}
 	}
+	defer o.review(cmd.ErrOrStderr())
 	before := holdings(m.Contents())
 	err = o.answerEach(cmd, encoder, images, func(item kenyon.Item, c kenyon.Code, out io.Writer) error {
 		frame, err := o.frame(item, c)

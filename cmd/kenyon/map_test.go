@@ -2,11 +2,13 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"image"
 	"image/color"
+	"image/jpeg"
 	"image/png"
 	"io"
 	"math/rand/v2"
@@ -81,6 +83,12 @@ func TestBlankFramesAndFlowersAreUnknown(t *testing.T) {
 		_ = png.Encode(&file, img)
 		testkit.Write(t, filepath.Join(blanks, name+".png"), []byte(file.String()))
 	}
+	capped, file := image.NewGray(image.Rect(0, 0, 640, 480)), new(bytes.Buffer)
+	for i := range capped.Pix {
+		capped.Pix[i] = uint8(5 + random.IntN(8))
+	}
+	_ = jpeg.Encode(file, capped, nil)
+	testkit.Write(t, filepath.Join(blanks, "capped.jpg"), file.Bytes())
 	path := filepath.Join(t.TempDir(), "lane.kmem")
 	succeed(t, "learn", "--memory", path, "--places", examplePath("route/day"), blanks)
 	for _, frames := range []string{"1", "10"} {
@@ -219,5 +227,17 @@ func TestInterruptedLearnKeepsItsStream(t *testing.T) {
 	got := execute(ctx, stdin, "learn", "--memory", path, "--model", testkit.Fixture("ann.safetensors"), "--size", "16", "--threads", "1", "--places", "-")
 	if got.status != statusInterrupted || prefixHeld(t, path) < 30 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAStreamThatLeavesPosesOverIsWarnedOf(t *testing.T) {
+	folder, frame := t.TempDir(), append([]byte("P6 16 16 255\n"), make([]byte, 16*16*3)...)
+	poses := filepath.Join(folder, "poses.csv")
+	testkit.Write(t, poses, []byte("t,x,y\n0,0,0\n1,1,0\n2,2,0\n"))
+	for frames, warned := range map[int]bool{2: true, 3: false} {
+		got := execute(t.Context(), bytes.NewReader(bytes.Repeat(frame, frames)), "map", "--memory", filepath.Join(folder, "live.kmem"), "--poses", poses, "-")
+		if got.status != 0 || strings.Contains(got.stderr, "3 poses for") != warned {
+			t.Errorf("%d frames gave %+v", frames, got)
+		}
 	}
 }

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"io"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -28,6 +30,7 @@ func addWalkFlags(cmd *cobra.Command, o *memory.WalkOptions, defaultFrames strin
 type poseFlags struct {
 	poses, odometry poseFile
 	own             []memory.Frame // what the images say of themselves
+	streamed        []memory.Frame // the same for a stream so far, if there is a file
 }
 
 type poseFile struct {
@@ -81,6 +84,9 @@ func (o *poseFlags) frame(item kenyon.Item, c kenyon.Code) (memory.Frame, error)
 	} else if item.Timed {
 		own.Time = &item.Time
 	}
+	if o.own == nil && cmp.Or(o.poses.file, o.odometry.file) != nil {
+		o.streamed = append(o.streamed, own)
+	}
 	f, err := o.poses.at(item.Index, own)
 	if err == nil && o.odometry.file != nil {
 		own, err = o.odometry.at(item.Index, own)
@@ -88,4 +94,17 @@ func (o *poseFlags) frame(item kenyon.Item, c kenyon.Code) (memory.Frame, error)
 	}
 	f.Code = c
 	return f, err
+}
+
+// review warns, once a stream has ended, of a file that locate would have refused.
+func (o *poseFlags) review(stderr io.Writer) {
+	for _, p := range []poseFile{o.poses, o.odometry} {
+		if p.file == nil || o.streamed == nil {
+			continue
+		}
+		if _, err := p.file.Cover(o.streamed); err != nil {
+			warn(stderr, "the stream's poses may be wrong: %v", err)
+			return
+		}
+	}
 }

@@ -84,6 +84,7 @@ func (o *recallFlags) run(cmd *cobra.Command, paths []string) error {
 		if err := o.locate(set); err != nil {
 			return err
 		}
+		defer o.review(cmd.ErrOrStderr())
 	}
 	top := cmp.Or(o.top, 1)
 	if o.asJSON {

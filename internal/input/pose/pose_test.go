@@ -76,6 +76,10 @@ func TestAVideoTakesPosesOfAnotherClockInOrder(t *testing.T) {
 	if fixes, err := cover(t, "t,x,y\n1700000000,1,0\n1700000000.04,2,0", video); err != nil || fixes[1].Pose.X != 2 {
 		t.Errorf("got %v, %v", fixes, err)
 	}
+	video[1].Time = 5
+	if fixes, err := cover(t, "t,x,y\n0,1,0\n0.1,2,0", video); err == nil {
+		t.Errorf("poses of the video's own clock that end too soon gave %v", fixes)
+	}
 }
 
 func TestDistancesAreInMetres(t *testing.T) {

@@ -72,11 +72,10 @@ func (t *Track) At(frame dataset.Item) (Fix, error) {
 // that go by position must be exactly as many as the frames.
 func (t *Track) Cover(frames []dataset.Item) ([]Fix, error) {
 	timed := t.byTime != nil && !slices.ContainsFunc(frames, func(f dataset.Item) bool { return !f.Timed })
-	fixes, err := t.cover(frames, t.named, timed)
-	if err != nil && timed && !t.named && len(frames) == len(t.entries) && frameNumber(frames[0].Name) >= 0 {
-		return t.cover(frames, false, false) // a recording's clock starts at 0, and the poses' need not
+	if timed && len(frames) == len(t.entries) && frameNumber(frames[0].Name) >= 0 && t.byTime[0].Time > frames[len(frames)-1].Time {
+		timed = false // A recording's clock starts at 0, and the poses have another.
 	}
-	return fixes, err
+	return t.cover(frames, t.named, timed)
 }
 
 func (t *Track) cover(frames []dataset.Item, named, timed bool) ([]Fix, error) {

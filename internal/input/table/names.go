@@ -91,7 +91,9 @@ func (n Names) Find(name string) (Match, error) {
 			ties++
 		}
 	}
-	if ties > 1 {
+	if ties > 1 && !slices.ContainsFunc(candidates, func(i int) bool { return !slices.Equal(n.parts[i], n.parts[best.Index]) }) {
+		return Match{Index: -1}, fmt.Errorf("%q is listed %d times", n.parts[best.Index][0], ties)
+	} else if ties > 1 {
 		return Match{Index: -1}, fmt.Errorf("%d are named %q, so the name needs its subfolder and extension too", ties, name)
 	}
 	return best, nil
