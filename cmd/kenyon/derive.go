@@ -68,7 +68,7 @@ what differs between them. The new model's codes are not comparable with the old
 	f.StringArrayVar(&q.Calibrate, "calibrate", nil, "centre the model on `IMAGES`: a folder, an archive or files")
 	f.BoolVar(&q.Spiking, "spiking", false, "make the new model a forager-snn")
 	addSizeFlag(cmd, &q.Input.Width, &q.Input.Height, "the new model resizes images to `N|WxH` pixels")
-	f.StringVar(&q.Input.Channels, "channels", "", "the `PAIR` of R, G and B that feeds the new model's photoreceptors")
+	f.StringVar(&q.Input.Channels, "channels", "", "the `LETTERS` R, G or B that feed the new model's photoreceptors")
 	addReadingFlags(cmd, &q.Reading)
 	addThreadsFlag(cmd, &q.Threads)
 	addForceFlag(cmd, &force)

@@ -92,6 +92,8 @@ var impostors = []struct{ magic, what string }{
 	{"????ftyp", video},
 	{"riff????avi", video},
 	{"\x1ae\xdf\xa3", video}, // Matroska and WebM
+	{"#rosbag", rosBag},
+	{"\x89mcap", rosBag},
 	{"bzh?1ay&sy", otherArchive},
 	{"\xfd7zxz", otherArchive},
 	{"(\xb5/\xfd", otherArchive}, // Zstandard
@@ -101,6 +103,7 @@ var impostors = []struct{ magic, what string }{
 
 const (
 	video        = "a video (give it as a path of its own)"
+	rosBag       = "a ROS bag (Python's kenyon.ros reads those)"
 	rawFile      = "a camera's raw file (develop it to PNG or JPEG)"
 	otherArchive = "an archive that is not zip, tar or tar.gz (unpack it first)"
 )

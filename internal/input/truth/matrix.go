@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/color"
+	"image/draw"
 	"slices"
 	"strings"
 
@@ -51,11 +51,15 @@ func (m matrix) truth(frames Frames) (Truth, error) {
 	return t, nil
 }
 
+// pictureMatrix takes white for 1, or a level of 1 in a picture that has none higher.
 func pictureMatrix(m image.Image) matrix {
-	b := m.Bounds()
-	return matrix{b.Dy(), b.Dx(), func(row, column int) bool {
-		return color.GrayModel.Convert(m.At(b.Min.X+column, b.Min.Y+row)).(color.Gray).Y >= 128
-	}}
+	grey := image.NewGray(m.Bounds())
+	draw.Draw(grey, grey.Rect, m, grey.Rect.Min, draw.Src)
+	least := uint8(128)
+	if !slices.ContainsFunc(grey.Pix, func(level uint8) bool { return level > 1 }) {
+		least = 1
+	}
+	return matrix{grey.Rect.Dy(), grey.Rect.Dx(), func(row, column int) bool { return grey.Pix[row*grey.Stride+column] >= least }}
 }
 
 // bit reads a matrix's value. An array made from an image has 255 for 1.

@@ -2,6 +2,7 @@ package truth
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"image"
 	"image/png"
@@ -89,8 +90,9 @@ func TestTruthNamesWhatIsWrong(t *testing.T) {
 
 func TestMatricesAndListsAreComplete(t *testing.T) {
 	picture := &image.Gray{Pix: []byte{0, 255, 0, 0, 0, 0, 0, 0, 255, 0, 0, 255}, Stride: 4, Rect: image.Rect(0, 0, 4, 3)}
-	var encoded bytes.Buffer
-	if err := png.Encode(&encoded, picture); err != nil {
+	dim := &image.Gray{Pix: bytes.ReplaceAll(picture.Pix, []byte{255}, []byte{1}), Stride: 4, Rect: picture.Rect}
+	var encoded, ones bytes.Buffer
+	if err := errors.Join(png.Encode(&encoded, picture), png.Encode(&ones, dim)); err != nil {
 		t.Fatal(err)
 	}
 	files := map[string]string{
@@ -98,6 +100,7 @@ func TestMatricesAndListsAreComplete(t *testing.T) {
 		"floats": "My truth\n0,0;1,0;0,0;0,0\r\n0,0;0,0;0,0;0,0\r\n1,0;0,0;0,0;1,0\r\n",
 		"pandas": ",0,1,2,3\n0,False,True,False,False\n1,False,False,False,False\n2,True,False,False,True\n",
 		"image":  encoded.String(),
+		"ones":   ones.String(),
 	}
 	for _, name := range []string{"bool", "transposed", "lists", "mixed", "ragged", "protocol-2"} {
 		files[name] = string(testkit.Read(t, "testdata/"+name+".npy"))
