@@ -17,7 +17,7 @@ var Fingerprints = map[string]string{
 	"forager-1":     "507cefa4a01d58c6e7085408c1c34d74",
 	"forager-snn-1": "a9db30365d81d09a4633592ca6ea8a2c",
 	"paper-ann-1":   "ca046e4a08ae67ac1e7b9a8eae2ec67e",
-	"scout-1":       "1d10d305fd4353c646aa585b5e35c9af",
+	"scout-1":       "91335c6fb90b34705c9e9532d1014e05",
 	"paper-snn-1":   "061456a9267dcb2386da1dee885892b1",
 	"scout-snn-1":   "b5f63995d3ccdcc1796b448e4f1223c7",
 }

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// offsetImages are enough, since each is compared with itself.
-	offsetImages = 64
+	// Each of offsetImages is compared with itself. With few, the noise in their mean
+	// would pass for an offset, and cost the tracts their fine detail.
+	offsetImages = 400
 	// offsetWeight is how much more an offset counts than a change of that size between
 	// two views. Every image has it, so it would be in every cosine.
 	offsetWeight = 30

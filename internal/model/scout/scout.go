@@ -22,9 +22,9 @@ var design = optic.Design{
 		{Name: "glomeruli", Out: 512, Side: 1, Stride: 1},
 	},
 	Tracts: [...]optic.Tract{
-		{Grid: circuit.Grid{Rows: 1, Columns: 1, SpreadY: 0.22, SpreadX: 0.22}, Width: 512, Whitening: 0.25, Share: 0.375, Gain: 1.3},
-		{Grid: circuit.Grid{Rows: 6, Columns: 1, SpreadY: 0.075, SpreadX: 0.3}, From: 1, Width: 384, Whitening: 0.5, Surround: 0.5, Share: 0.25, Gain: 0.8},
-		{Grid: circuit.Grid{Rows: 6, Columns: 6, SpreadY: 0.075, SpreadX: 0.1}, From: 1, Width: 128, Whitening: 0.5, Surround: 0.6, Share: 0.375, Gain: 1.15},
+		{Grid: circuit.Grid{Rows: 1, Columns: 1, SpreadY: 0.26, SpreadX: 0.26}, Width: 640, Whitening: 0.35, Share: 0.375, Gain: 1.3},
+		{Grid: circuit.Grid{Rows: 5, Columns: 1, SpreadY: 0.085, SpreadX: 0.3}, From: 3, Width: 640, Whitening: 0.5, Surround: 0.5, Share: 0.25, Gain: 0.8},
+		{Grid: circuit.Grid{Rows: 5, Columns: 4, SpreadY: 0.085, SpreadX: 0.115}, From: 3, Width: 320, Whitening: 0.5, Surround: 0.6, Share: 0.375, Gain: 1.15},
 	},
 }
 
@@ -52,10 +52,13 @@ var recipe = circuit.Recipe{
 var course = optic.Course{
 	Heads:   []optic.Head{{Grid: 1, Hidden: 512}, {Grid: 3, Places: true}},
 	Triples: true,
+	Floor:   0.02,
 	Glances: glances(), Revisits: revisits(views.Journeys{LeastArea: 0.6, MostArea: 0.9, Zoom: 0.06, Shift: 0.2}),
 	Sights: []circuit.Sight{
 		{Width: 360, Height: 45, Channels: "RGB"}, {Width: 256, Height: 64, Channels: "RGB"}, {Width: 64, Height: 160, Channels: "RGB"},
 		{Width: 75, Height: 75, Channels: "RGB"}, {Width: 152, Height: 120, Channels: "GGG"},
+		{Width: 360, Height: 22, Channels: "RGB"}, {Width: 90, Height: 23, Channels: "RGB"}, {Width: 36, Height: 10, Channels: "RGB"},
+		{Width: 32, Height: 32, Channels: "RGB"}, {Width: 40, Height: 320, Channels: "RGB"},
 	},
 }
 
