@@ -53,7 +53,7 @@ func TestAFileThatDoesNotCoverTheFramesIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"name,x,y\n001.png,0,0":                                                     "no pose for walk/002.png",
 		"name,x,y\n001.png,0,0\n002.png,,":                                          "empty cells",
-		"name,x,y\n001.png,0,0\n002.png,0,0\n002.png,1,1":                           `2 are named`,
+		"name,x,y\n001.png,0,0\n002.png,0,0\n002.png,1,1":                           "listed 2 times",
 		"x,y\n0,0\n0,0\n0,0":                                                        "3 poses for 2 frames",
 		"t,x,y\n1700001000,0,0\n1700001001,0,0":                                     "the poses run from",
 		"t,x,y\n1700000000,0,0\n1700000000.1,0,0\n1700000000.2,0,0\n1700000009,0,0": "gap",
