@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"encoding/csv"
 	"encoding/json"
 	"math"
 	"os"
@@ -79,6 +81,24 @@ func TestConditioningOnFolders(t *testing.T) {
 	}
 	if fade := conditioned(t, folders...).Gradient.Valence.Mean; len(fade) != 11 || fade[0] < 0.3 || fade[10] > -0.3 {
 		t.Errorf("from a daisy to a poppy, the valences are %v", fade)
+	}
+}
+
+func TestLesionedProbesAreDrawnWithTheirOwnIntervals(t *testing.T) {
+	figures := t.TempDir()
+	lesioned := conditioned(t, "--plus", examplePath("flowers/daisy"), "--probe", examplePath("flowers"), "--test-silence", "asot", "--figures", figures).Gradient.Lesioned
+	tables, _ := filepath.Glob(filepath.Join(figures, "*gradient.csv"))
+	if len(tables) != 1 {
+		t.Fatalf("the gradient's data is in %q", tables)
+	}
+	rows, err := csv.NewReader(bytes.NewReader(testkit.Read(t, tables[0]))).ReadAll()
+	if err != nil || len(rows) != 9 || rows[2][0] != rows[1][0]+", lesioned" {
+		t.Fatal(rows, err)
+	}
+	for i, want := range []float64{lesioned.Mean[0], lesioned.Low[0], lesioned.High[0]} {
+		if got, err := strconv.ParseFloat(rows[2][1+i], 64); err != nil || !(math.Abs(got-want) < 1e-4) {
+			t.Errorf("%s is %s, want %v", rows[0][1+i], rows[2][1+i], want)
+		}
 	}
 }
 

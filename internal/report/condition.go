@@ -147,13 +147,14 @@ func gradientFigure(r *experiment.Conditioning) Figure {
 	const title, caption = "Generalisation gradient", "Tested at the end of acquisition, with no learning. "
 	g, lesioned := r.Gradient, "with "+strings.Join(r.TestSilence, " and ")+" silenced"
 	if g.Dimension == stimulus.List {
-		bars := figure.Bars{Across: figure.Axis{Title: "Valence"}, Own: "intact", Other: "lesion"}
+		bars := figure.Bars{Across: figure.Axis{Title: "Valence"}}
+		add := func(name, colour string, c experiment.Curve, i int) {
+			bars.Bars = append(bars.Bars, figure.Bar{Name: name, Colour: colour, Value: c.Mean[i], Interval: []float64{c.Low[i], c.High[i]}})
+		}
 		for i, name := range g.Probes {
-			bar := figure.Bar{Name: name, Colour: figure.Colour(0), Value: g.Valence.Mean[i], Interval: []float64{g.Valence.Low[i], g.Valence.High[i]}}
-			if g.Lesioned != nil {
-				bar.Other = &g.Lesioned.Mean[i]
+			if add(name, figure.Colour(0), g.Valence, i); g.Lesioned != nil {
+				add(name+", lesioned", figure.Colour(len(r.Stimuli)), *g.Lesioned, i)
 			}
-			bars.Bars = append(bars.Bars, bar)
 		}
 		return Figure{title, caption + "Whiskers are 95% intervals of the mean over the bees.", bars.Draw()}
 	}
