@@ -296,6 +296,7 @@ func TestReproduceSetsThePapersFiguresBesideOurs(t *testing.T) {
 			Measure, Model string
 			Ours, Paper    float64
 			Says           string `json:"paper_says"`
+			Shuffled       *float64
 		}
 		Classify []classified
 	}
@@ -312,6 +313,9 @@ func TestReproduceSetsThePapersFiguresBesideOurs(t *testing.T) {
 	ours := map[string]float64{}
 	for _, f := range measured[reproduced](t, append(args, "--quick=false")...).Findings {
 		got, ours[f.Model+": "+f.Measure] = append(got, fmt.Sprint(f.Model, ": ", f.Measure, " ", f.Paper, " ", f.Says)), f.Ours
+		if (f.Shuffled != nil) != (f.Measure == "selectivity") {
+			t.Errorf("a selectivity, and nothing else, has a figure for shuffled labels: %+v", f)
+		}
 	}
 	for _, want := range []string{
 		"ann.safetensors: cosine between class means 0.18 0.18", "snn.safetensors: cosine between class means 0.36 0.36",
@@ -327,7 +331,16 @@ func TestReproduceSetsThePapersFiguresBesideOurs(t *testing.T) {
 	if got := ours["ann.safetensors: accuracy of scans, split by photograph"]; got != alone.Accuracy {
 		t.Errorf("reproduce gives %v, and classify %v", got, alone.Accuracy)
 	}
-	if _, err := os.Stat("reproduction.html"); err != nil {
-		t.Error(err)
+	page, err := os.ReadFile("reproduction.html")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"with shuffled labels", "≈40%"} {
+		if !strings.Contains(string(page), want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+	if strings.Contains(string(page), ">0.180<") {
+		t.Error("the page gives the paper's 0.18 a digit that it does not print")
 	}
 }

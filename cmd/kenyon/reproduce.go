@@ -27,8 +27,9 @@ func newReproduceCommand() *cobra.Command {
 paper's figure beside each of ours, and writes ` + o.report + ` unless --report
 names another page. It needs two data sets, which "kenyon data get" fetches.
 
-The full protocol takes hours. Finished work is kept in your cache folder, so
-after an interruption the same command carries on.`,
+The full protocol takes hours, and longest for forager and scout: -m paper-ann
+-m paper-snn runs only the paper's own networks. Finished work is kept in your
+cache folder, so after an interruption the same command carries on.`,
 		Example: `  kenyon data get flowers17
   kenyon data get gardens-point
   kenyon reproduce --quick`,

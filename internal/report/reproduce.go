@@ -40,6 +40,9 @@ func ReproductionSummary(r *experiment.Reproduction) Summary {
 			title := findings[0].Measure
 			for _, f := range findings {
 				t.Rows, title = append(t.Rows, []string{title, f.Subject, formatOf(f.Unit)(f.Ours), cmp.Or(f.Says, "–")}), ""
+				if f.Shuffled != nil {
+					t.Rows = append(t.Rows, []string{"", "with shuffled labels", Percent(*f.Shuffled), "–"})
+				}
 			}
 		}
 		if len(t.Rows) > 1 {
@@ -101,15 +104,17 @@ func findingFigures(r *experiment.Reproduction, part experiment.Part) []Figure {
 		first := findings[0]
 		chart := figure.Bars{Across: axisOf(first.Measure, first.Unit), Own: "ours", Other: "paper"}
 		for _, f := range findings {
-			bar := figure.Bar{Name: f.Subject, Value: f.Ours, Other: f.Paper}
+			bar := figure.Bar{Name: f.Subject, Value: f.Ours, Repeats: f.Repeats, Other: f.Paper, OtherText: strings.Replace(f.Says, "about ", "≈", 1)}
 			if f.Role != experiment.Model {
 				bar.Colour = figure.Baseline
 			}
-			chart.Bars = append(chart.Bars, bar)
+			if chart.Bars = append(chart.Bars, bar); f.Shuffled != nil {
+				chart.Bars = append(chart.Bars, figure.Bar{Name: "with shuffled labels", Value: *f.Shuffled, Colour: figure.Baseline})
+			}
 		}
 		var caption string
 		if first.Chance > 0 {
-			chart.Guides, caption = chance(first.Chance), "The paper's figures of 40% are approximate."
+			chart.Guides, caption = chance(first.Chance), "A dot is one split."
 		}
 		if part == experiment.GardensPoint {
 			caption = "The paper " + findings[len(findings)-1].Says + ", and prints no figure."

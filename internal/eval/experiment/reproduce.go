@@ -59,9 +59,12 @@ type Finding struct {
 	Ours    float64  `json:"ours"`
 	Paper   *float64 `json:"paper"` // nil where it prints none
 	// Says is the paper's figure as it gives it, or what it claims in place of one.
-	Says   string  `json:"paper_says,omitempty"`
-	Unit   Unit    `json:"-"`
-	Chance float64 `json:"-"` // of an accuracy
+	Says string `json:"paper_says,omitempty"`
+	// Shuffled is what a selectivity would be with the labels shuffled.
+	Shuffled *float64  `json:"shuffled,omitempty"`
+	Repeats  []float64 `json:"-"` // an accuracy's splits
+	Unit     Unit      `json:"-"`
+	Chance   float64   `json:"-"` // of an accuracy
 }
 
 // published is what the paper reports for a model and for its untrained weights.
@@ -121,9 +124,14 @@ func (r *Reproduction) findMeasures(part Part, c *Comparison, paper map[string]p
 	r.Comparisons = append(r.Comparisons, c)
 	for _, m := range Measures() {
 		for _, profile := range c.Results {
-			if paper[m.Name] != nil {
-				r.find(Finding{Part: part, Measure: m.Title, Ours: *m.Of(&profile.Population), Unit: m.Unit}, profile.Subject, paper[m.Name])
+			if paper[m.Name] == nil {
+				continue
 			}
+			f := Finding{Part: part, Measure: m.Title, Ours: *m.Of(&profile.Population), Unit: m.Unit}
+			if m.Name == "selectivity" {
+				f.Shuffled = &profile.Shuffled
+			}
+			r.find(f, profile.Subject, paper[m.Name])
 		}
 	}
 }
@@ -133,7 +141,7 @@ func (r *Reproduction) findAccuracy(title string, c *Classification, paper publi
 		return // one photograph of each class was tested
 	}
 	for _, score := range c.Results {
-		r.find(Finding{Part: ManyFlowers, Measure: title, Ours: score.Accuracy, Unit: Share, Chance: c.Chance}, score.Subject, paper)
+		r.find(Finding{Part: ManyFlowers, Measure: title, Ours: score.Accuracy, Repeats: score.Accuracies, Unit: Share, Chance: c.Chance}, score.Subject, paper)
 	}
 }
 

@@ -27,6 +27,7 @@ type Bar struct {
 	Interval     []float64 // its two ends, or nil
 	Repeats      []float64 // drawn as dots
 	Other        *float64  // a figure to judge it by, drawn as a stroke across the bar
+	OtherText    string    // how Other is written, if not as the axis would
 }
 
 func (b Bars) paired() bool {
@@ -68,7 +69,7 @@ func (b Bars) Draw() Drawing {
 		}
 		for i, bar := range b.Bars {
 			if cells(y(float64(i)), b.Across.reading(bar.Value)); bar.Other != nil {
-				cells(y(float64(i)), "", b.Across.reading(*bar.Other))
+				cells(y(float64(i)), "", cmp.Or(bar.OtherText, b.Across.reading(*bar.Other)))
 			}
 		}
 	}))
