@@ -1,7 +1,7 @@
 // Package conditioning runs cohorts of virtual bees through experiments, and fits their
 // learning rule to the choices of real ones. [Run] is kenyon condition, [Fit] is kenyon
 // fit, and [Catches] is kenyon catches. The results have the fields of those commands'
-// JSON, which docs/conditioning.md describes.
+// JSON, which docs/reference/conditioning.md describes.
 package conditioning
 
 import (

@@ -14,7 +14,7 @@ import (
 	"github.com/kenyon/kenyon/internal/sys/atomicfile"
 )
 
-// docs/formats.md describes the file: a journal whose first record holds all but
+// docs/reference/formats.md describes the file: a journal whose first record holds all but
 // the places, and whose count is of those.
 const (
 	magic = "KENYONMB"

@@ -27,7 +27,7 @@ import (
 //
 //	func (r Rule) Check() error // names a setting that is impossible
 //
-// docs/conditioning.md has the equations.
+// docs/reference/conditioning.md has the equations.
 type Rule = plasticity.Rule
 
 // The kinds of [Rule].

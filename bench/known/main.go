@@ -1,5 +1,5 @@
 // Known measures how well a memory closes loops, tells mapped places from others and
-// follows real motion, and prints the Markdown tables of docs/maps.md.
+// follows real motion, and prints the Markdown tables of docs/reference/maps.md.
 //
 //	go run ./bench/known [-model M] [-corridor DIR] DATA
 //

@@ -3,7 +3,7 @@
 //
 //	go run ./bench/places [flags] DATA MODEL...
 //
-// DATA is the folder that holds the routes, which docs/results.md lists. A MODEL is a built-in
+// DATA is the folder that holds the routes, which docs/models/results.md lists. A MODEL is a built-in
 // model, a model file, or one of the peers orb and dinov2. They need a Python with OpenCV,
 // PyTorch and transformers, and take minutes, so their answers are kept for the next run.
 //

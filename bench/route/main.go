@@ -1,4 +1,4 @@
-// Route prints the figures of docs/routes.md that kenyon navigate does not: the time of a
+// Route prints the figures of docs/reference/routes.md that kenyon navigate does not: the time of a
 // step, or with -data how well real recordings are followed.
 //
 //	go run ./bench/route [-model scout] [-data ../shared/data]

@@ -17,7 +17,7 @@ func TestTutorial(t *testing.T) { followGuide(t, "tutorial.md") }
 
 func TestTheGuideToConditioning(t *testing.T) {
 	testkit.Long(t)
-	followGuide(t, "conditioning.md")
+	followGuide(t, "reference/conditioning.md")
 }
 
 // followGuide runs the commands of a page of docs in order, and requires the

@@ -451,7 +451,7 @@ KENYON_API kenyon_error *kenyon_mapper_close(kenyon_mapper *mapper);
 
 /* ---- Keeping a map ---- */
 
-/* docs/keeping-maps.md explains these. Those that change a map end its walks and mappers. */
+/* docs/reference/maps.md explains these. Those that change a map end its walks and mappers. */
 
 /* Gives a list of the map's frames in order. Each has its place's "index", a "name" and a "walk", and
  * perhaps a "pose", a "time", "odometry" and a "loop". The index is -1 if it was not stored as a place. */

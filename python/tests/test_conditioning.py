@@ -62,7 +62,7 @@ def test_an_impossible_setting_is_named(model, name, value):
 
 def test_the_example_of_the_manual(examples, monkeypatch):
     monkeypatch.chdir(examples.parent)
-    page = (examples.parent / "docs" / "conditioning.md").read_text(encoding="utf-8")
+    page = (examples.parent / "docs/reference/conditioning.md").read_text(encoding="utf-8")
     made = {}
     exec(page.split("```python")[1].split("```")[0], made)
     assert_allclose(made["curve"][:3], [0, 0.1, 0.19])

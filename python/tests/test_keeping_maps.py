@@ -18,9 +18,9 @@ def folder(examples, tmp_path, monkeypatch):
 
 
 def test_the_example_of_the_manual_runs(examples, folder):
-    page = (examples.parent / "docs" / "keeping-maps.md").read_text(encoding="utf-8")
+    page = (examples.parent / "docs/reference/maps.md").read_text(encoding="utf-8")
     made = {}
-    exec(re.search(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1], made)
+    exec(re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[-1], made)
     assert made["memory"].contents()["places"] == 26
     assert (folder / "lane.html").read_text(encoding="utf-8").count("<img ") > 50
 

@@ -5,7 +5,7 @@ from numpy.testing import assert_array_equal
 
 
 def test_the_examples_of_the_manual_run_in_order(examples, tmp_path, monkeypatch):
-    page = (examples.parent / "docs" / "python.md").read_text(encoding="utf-8")
+    page = (examples.parent / "docs/reference/libraries.md").read_text(encoding="utf-8")
     shutil.copytree(examples, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     made = {}

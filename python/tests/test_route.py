@@ -96,7 +96,7 @@ def test_the_environment_passes_gymnasiums_checker(world, memory):
 
 
 def test_the_example_of_the_manual_arrives(examples):
-    page, made = (examples.parent / "docs" / "routes.md").read_text(encoding="utf-8"), {}
+    page, made = (examples.parent / "docs/reference/routes.md").read_text(encoding="utf-8"), {}
     exec(page.split("```python\n")[1].split("```")[0], made)
     assert made["ant"].outcome.arrived
 

@@ -38,7 +38,7 @@ def test_both_importers_give_every_spike(examples, events, tmp_path, monkeypatch
     (tmp_path / "examples").symlink_to(examples)
     monkeypatch.chdir(tmp_path)
     made = {}
-    for block in manual(examples, "scout-snn.md"):  # which writes the graph, reads it back and runs it in snnTorch
+    for block in manual(examples, "models/spiking.md"):  # which writes the graph, reads it back and runs it in snnTorch
         exec(block, made)
     model, graph = made["model"], made["graph"]
     assert_array_equal(made["counts"], model.encode("examples/flowers/daisy"))
@@ -127,7 +127,7 @@ def test_the_manuals_way_in_from_camera_files(command, examples, events, tmp_pat
         theirs[field] = events[field]
     faery.events_stream_from_array(theirs, dimensions=(64, 48)).to_file(name)
     made = {}
-    for block in manual(examples, "events.md"):
+    for block in manual(examples, "reference/inputs.md"):
         exec(block.replace("walk.aedat4", name), made)
     want = kenyon.open("scout-snn").encode(events)
     assert_array_equal(made["codes"], want)

@@ -1,6 +1,6 @@
 """The two networks of ApiaViz as plain PyTorch functions: the speed peer.
 
-Weights are a dict keyed as in docs/models.md.
+Weights are a dict keyed as in docs/models/networks.md.
 """
 
 import math

@@ -35,7 +35,7 @@ type Eye struct {
 	mixing [3][3]float64
 }
 
-// builtin eyes never change, since memories name them. docs/eye.md has the sources.
+// builtin eyes never change, since memories name them. docs/reference/conditioning.md has the sources.
 var builtin = map[string]Eye{
 	"apis":   {Spacing: 2, Acceptance: 2.6, Noise: [3]float64{0.13, 0.06, 0.12}, peaks: [3]float64{344, 436, 544}},
 	"bombus": {Spacing: 2.75, Acceptance: 3.6, Noise: [3]float64{0.13, 0.06, 0.12}, peaks: [3]float64{328, 428, 536}},

@@ -1,5 +1,5 @@
 // Package forager is the default model: a small optic design for green and blue.
-// docs/forager.md explains it.
+// docs/models/networks.md explains it.
 package forager
 
 import (

@@ -1,5 +1,5 @@
 // Package foragersnn is forager in spikes: the same weights in integrate-and-fire
-// neurons, from the lamina to the Kenyon cells. docs/forager-snn.md explains the
+// neurons, from the lamina to the Kenyon cells. docs/models/spiking.md explains the
 // design.
 package foragersnn
 

@@ -11,7 +11,7 @@ import (
 	"github.com/kenyon/kenyon/internal/nn/tensor"
 )
 
-// plain is the network as docs/forager-snn.md states it: dense, in float64 and in
+// plain is the network as docs/models/spiking.md states it: dense, in float64 and in
 // forager's own units. It shares with the stepper only forager's retina and
 // readout, which forager's tests hold to PyTorch.
 type plain struct {

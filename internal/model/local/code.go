@@ -1,6 +1,6 @@
 // Package local holds the local code, which says what a view shows at each position
 // of the lobula, and the comparison of two that is called the second look.
-// docs/second-look.md explains both.
+// docs/models/second-look.md explains both.
 //
 // The public API exports Code, Match, Pair and Matcher as they stand here, so their
 // fields and methods are promised.

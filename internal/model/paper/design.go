@@ -1,5 +1,5 @@
 // Package paper holds the two networks of ApiaViz (Hines and others): the
-// conventional paper-ann and the spiking paper-snn. docs/models.md has their tables.
+// conventional paper-ann and the spiking paper-snn. docs/models/networks.md has their tables.
 package paper
 
 import (

@@ -42,7 +42,7 @@ var rangerPlan = optic.TrainingPlan{
 }
 
 // Ranger is the model for places: scout's arithmetic, trained on drawn scenes alone.
-// docs/ranger.md explains it.
+// docs/models/networks.md explains it.
 var Ranger = inIntegers(circuit.Architecture{
 	Default:       circuit.Spec{Arch: "ranger", Cells: 32768, FanIn: 7, Sparsity: 0.05, Design: rangerDesign.String()},
 	DefaultInput:  circuit.InputFormat{Width: 192, Height: 144, Channels: "RGB"},

@@ -1,5 +1,5 @@
 // Package scout is the model to choose for quality: an optic design for three colours,
-// trained in floats and run in integers. docs/scout.md explains it.
+// trained in floats and run in integers. docs/models/networks.md explains it.
 package scout
 
 import (

@@ -4,7 +4,7 @@
 //	v ← (1 − Leak)·v + current;  spike = v > 1;  after a spike, v ← 0
 //
 // which NIR can state and its importers run unchanged. It takes images and an event
-// camera's spikes, and learns to imitate a conventional network. docs/scout-snn.md
+// camera's spikes, and learns to imitate a conventional network. docs/models/spiking.md
 // explains the design.
 package scoutsnn
 

@@ -1,5 +1,5 @@
 // Package graph turns a map's odometry and loops into a planar pose graph, for an
-// optimiser to correct. docs/keeping-maps.md describes the graph for its users.
+// optimiser to correct. docs/reference/maps.md describes the graph for its users.
 package graph
 
 import (
