@@ -238,7 +238,11 @@ def test_the_manual_teaches_a_route_from_a_bag(tmp_path, examples, monkeypatch):
     bag.write()
     monkeypatch.chdir(tmp_path)
     exec(
-        (examples.parent / "docs/reference/robots.md").read_text(encoding="utf-8").split("```python\n")[1].split("```")[0], {}
+        (examples.parent / "docs/reference/robots.md")
+        .read_text(encoding="utf-8")
+        .split("```python\n")[1]
+        .split("```")[0],
+        {},
     )
     pilot = kenyon.Memory.load("trail.kmem").pilot()
     assert [pilot.steer(view) for view in views][-1].arrived
