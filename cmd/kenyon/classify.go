@@ -12,7 +12,7 @@ import (
 func init() { register("kenyon", newClassifyCommand) }
 
 func newClassifyCommand() *cobra.Command {
-	var o experimentFlags
+	o := experimentFlags{several: true}
 	p := experiment.DefaultProbing()
 	cmd := &cobra.Command{
 		Use:   "classify [flags] FOLDER",
@@ -30,7 +30,7 @@ stratified, and keep all the scans of a photograph on one side.`,
 			})
 		},
 	}
-	o.addModels(cmd, true)
+	o.addModels(cmd)
 	o.addOutputs(cmd)
 	addSamplingFlags(cmd, &p.Sampling)
 	f := cmd.Flags()

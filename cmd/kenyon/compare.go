@@ -12,7 +12,7 @@ import (
 func init() { register("kenyon", newCompareCommand) }
 
 func newCompareCommand() *cobra.Command {
-	var o experimentFlags
+	o := experimentFlags{several: true}
 	var how experiment.Sampling
 	cmd := &cobra.Command{
 		Use:   "compare [flags] FOLDER",
@@ -30,7 +30,7 @@ selective the cells are.`,
 			})
 		},
 	}
-	o.addModels(cmd, true)
+	o.addModels(cmd)
 	o.addOutputs(cmd)
 	addSamplingFlags(cmd, &how)
 	o.addCache(cmd)

@@ -17,9 +17,9 @@ func init() { register("kenyon", newConditionCommand) }
 
 func newConditionCommand() *cobra.Command {
 	const usualReport = "condition.html"
-	var o experimentFlags
 	var log string
 	p := experiment.DefaultProtocol()
+	o := experimentFlags{stimuli: &p.Materials}
 	cmd := &cobra.Command{
 		Use:   "condition [--schedule FILE | --plus STIMULUS... --minus STIMULUS...] [flags]",
 		Short: "Run a cohort of virtual bees through a conditioning experiment",
@@ -54,7 +54,6 @@ disc:blue@10, and + joins stimuli into a compound.`,
 			if err := p.Check(); err != nil {
 				return usageError{err}
 			}
-			o.useDefaultModel(p.Materials)
 			err := conduct(cmd, &o, report.ConditioningSummary, report.Conditioning, func(ctx context.Context, s experiment.Setup) (*experiment.Conditioning, error) {
 				if err := checkWritable(log); err != nil {
 					return nil, err
@@ -89,7 +88,7 @@ disc:blue@10, and + joins stimuli into a compound.`,
 	addCountFlag(cmd, &p.FanIn, "fan-in", "give each cell `N` inputs (default the model's)")
 	f.Float64Var(&p.Sparsity, "sparsity", 0, "the `SHARE` of cells that is active (default the model's)")
 	f.StringArrayVar(&p.TestSilence, "test-silence", nil, "test the gradient again with a `STAGE` lesioned, as --silence names it; may be repeated")
-	o.addModels(cmd, false)
+	o.addModels(cmd)
 	o.addOutputs(cmd)
 	addFileFlag(cmd, &log, "output", "o", "save every trial in `FILE.csv`, as fit reads them", ".csv")
 	addEncodingFlags(cmd, &o.setup.Options)
@@ -104,11 +103,4 @@ func addMaterialFlags(cmd *cobra.Command, m *experiment.Materials, columns *stri
 	cmd.Flags().StringVar(&m.Folder, "stimuli", "", "a `DIR` whose images, without their extensions, and subfolders name stimuli")
 	_ = cmd.MarkFlagDirname("stimuli")
 	addViewingFlags(cmd, &m.Viewing, true)
-}
-
-// useDefaultModel takes the model that suits the stimuli, unless --model was given.
-func (o *experimentFlags) useDefaultModel(m experiment.Materials) {
-	if o.models == nil {
-		o.models = []string{m.DefaultModel()}
-	}
 }

@@ -21,10 +21,17 @@ import (
 	"github.com/kenyon/kenyon/models"
 )
 
-// experimentFlags are those that inspect, compare, classify, places and reproduce share.
+// experimentFlags are the flags that the experiments share. A command first sets the
+// fields that describe it, and its flags fill in the rest.
 type experimentFlags struct {
+	several  bool     // --model may be repeated
+	defaults []string // the models without --model, if they are not encode's default
+	// stimuli, if not nil, decide the default model once their own flags are read.
+	stimuli *experiment.Materials
+	// seedsOnlyCodes says that nothing but the codes is random, so --seed may have no effect.
+	seedsOnlyCodes bool
+
 	models  []string
-	several bool // whether --model may be repeated
 	setup   experiment.Setup
 	json    bool
 	report  string
@@ -32,14 +39,25 @@ type experimentFlags struct {
 }
 
 // addModels gives cmd --model.
-func (o *experimentFlags) addModels(cmd *cobra.Command, several bool) {
-	usage := "a built-in model's `NAME`, or a model file (default " + models.Default + ")"
-	if o.several = several; several {
+func (o *experimentFlags) addModels(cmd *cobra.Command) {
+	usage := "a built-in model's `NAME`, or a model file (default " + strings.Join(o.defaultModels(), ", ") + ")"
+	if o.several {
 		usage += "; repeat it to compare several"
 	}
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringArrayVarP(&o.models, "model", "m", nil, usage)
 	_ = cmd.RegisterFlagCompletionFunc("model", completeModel)
+}
+
+// defaultModels names the models that the command uses without --model.
+func (o *experimentFlags) defaultModels() []string {
+	switch {
+	case o.stimuli != nil:
+		return []string{o.stimuli.DefaultModel()}
+	case o.defaults != nil:
+		return o.defaults
+	}
+	return []string{models.Default}
 }
 
 // addOutputs gives cmd --json, --report and --figures.
@@ -99,7 +117,7 @@ func conduct[R any](cmd *cobra.Command, o *experimentFlags, summarise func(R) re
 	if err := o.checkOutputs(); err != nil {
 		return err
 	}
-	if slices.Contains([]string{"inspect", "places", "fit"}, cmd.Name()) { // The others draw more than codes from the seed.
+	if o.seedsOnlyCodes {
 		spiking := slices.ContainsFunc(o.setup.Models, func(m *modelfile.Model) bool { return m.Arch.Spiking })
 		warnOfIdleSeed(cmd, kenyon.Options(o.setup.Options), spiking)
 	}
@@ -174,7 +192,7 @@ func (o *experimentFlags) openModels(cmd *cobra.Command) error {
 		return usagef("%s takes one --model", cmd.Name())
 	}
 	if o.models == nil {
-		o.models = []string{""}
+		o.models = o.defaultModels()
 	}
 	for _, name := range o.models {
 		model, err := derive.Open(name)

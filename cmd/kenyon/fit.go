@@ -13,8 +13,8 @@ import (
 func init() { register("kenyon", newFitCommand) }
 
 func newFitCommand() *cobra.Command {
-	var o experimentFlags
 	var q experiment.FitRequest
+	o := experimentFlags{stimuli: &q.Materials, seedsOnlyCodes: true}
 	cmd := &cobra.Command{
 		Use:   "fit --choices FILE --stimuli DIR [flags]",
 		Short: "Fit the learning rule to real bees' choices",
@@ -38,7 +38,6 @@ is held at that value, and the others are fitted.`,
 			if err := q.Check(); err != nil {
 				return usageError{err}
 			}
-			o.useDefaultModel(q.Materials)
 			return conduct(cmd, &o, report.FitSummary, report.Fit, func(ctx context.Context, s experiment.Setup) (*experiment.Fitting, error) {
 				return experiment.Fit(ctx, s, q)
 			})
@@ -51,7 +50,7 @@ is held at that value, and the others are fitted.`,
 	f.BoolVar(&q.EachBee, "each-bee", false, "also fit each bee by itself")
 	addRuleFlags(f, &q.Settings, false)
 	addOptionalNumber(f, &q.Temperature, "temperature", temperatureUsage)
-	o.addModels(cmd, false)
+	o.addModels(cmd)
 	o.addOutputs(cmd)
 	addEncodingFlags(cmd, &o.setup.Options)
 	addReadingFlags(cmd, &o.setup.Reading)

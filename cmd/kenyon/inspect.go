@@ -13,10 +13,10 @@ import (
 func init() { register("kenyon", newInspectCommand) }
 
 func newInspectCommand() *cobra.Command {
-	var o experimentFlags
 	var arrays string
 	var show []string
 	var materials experiment.Materials
+	o := experimentFlags{stimuli: &materials, seedsOnlyCodes: true}
 	cmd := &cobra.Command{
 		Use:   "inspect [flags] IMAGE",
 		Short: "Follow one image through every stage",
@@ -33,7 +33,6 @@ The image may also be a drawing, as condition takes them.`,
 			if show != nil && o.report == "" && o.figures == "" {
 				return usagef("--show draws figures, so it needs --report or --figures")
 			}
-			o.useDefaultModel(materials)
 			return conduct(cmd, &o, report.InspectionSummary, report.Inspection, func(ctx context.Context, s experiment.Setup) (*experiment.Inspection, error) {
 				r, err := experiment.Inspect(ctx, s, args[0], materials, show)
 				if err == nil && arrays != "" {
@@ -43,7 +42,7 @@ The image may also be a drawing, as condition takes them.`,
 			})
 		},
 	}
-	o.addModels(cmd, false)
+	o.addModels(cmd)
 	o.addOutputs(cmd)
 	cmd.Flags().StringArrayVar(&show, "show", nil, "draw the channels of a `STAGE` singly: all, as medulla, or some, as medulla:0-7,12; may be repeated")
 	addFileFlag(cmd, &arrays, "output", "o", "save every stage's array in `FILE.npz`", ".npz")

@@ -16,7 +16,7 @@ import (
 func init() { register("kenyon", newNavigateCommand) }
 
 func newNavigateCommand() *cobra.Command {
-	var o experimentFlags
+	o := experimentFlags{defaults: []string{models.DefaultForPlaces}}
 	var p navigation.Options
 	var options kenyon.Options
 	cmd := &cobra.Command{
@@ -37,9 +37,6 @@ With no files it generates a world. kenyon data get seville fetches a real one.`
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if o.models == nil {
-				o.models = []string{models.DefaultForPlaces}
-			}
 			return conduct(cmd, &o, report.NavigationSummary, report.Navigation, func(ctx context.Context, s experiment.Setup) (*navigation.Result, error) {
 				model, err := kenyon.Open(o.models[0])
 				if err != nil {
@@ -64,8 +61,7 @@ With no files it generates a world. kenyon data get seville fetches a real one.`
 	addCountFlag(cmd, &p.Seeds, "seeds", "walk each route `N` times with noise (default 5, or 2 in a generated world)")
 	f.Uint64Var(&p.Seed, "seed", 0, "seed `N` for the noise, a generated world and the untrained control")
 	f.BoolVar(&p.NoBaselines, "no-baselines", false, "run the model alone")
-	o.addModels(cmd, false)
-	showDefaultModel(cmd, models.DefaultForPlaces)
+	o.addModels(cmd)
 	o.addOutputs(cmd)
 	f.StringVar(&options.Channels, "channels", "", "the `LETTERS` R, G or B that feed each photoreceptor (default the model's)")
 	f.StringSliceVar(&options.Silence, "silence", nil, "lesion a `STAGE`, or some of its channels: kc, lamina, medulla:0-7")

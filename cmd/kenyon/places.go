@@ -18,7 +18,7 @@ import (
 func init() { register("kenyon", newPlacesCommand) }
 
 func newPlacesCommand() *cobra.Command {
-	var o experimentFlags
+	o := experimentFlags{several: true, defaults: []string{models.DefaultForPlaces}, seedsOnlyCodes: true}
 	var route experiment.Route
 	var loops, poses, arrays string
 	cmd := &cobra.Command{
@@ -50,9 +50,7 @@ codes alone, and the sum of absolute differences (SAD) of the same pixels.
 				}
 			}
 			route.ReferencePoses, route.QueryPoses = cmp.Or(route.ReferencePoses, poses), cmp.Or(route.QueryPoses, poses)
-			if wrapPanoramas((*kenyon.Options)(&o.setup.Options)); o.models == nil {
-				o.models = []string{models.DefaultForPlaces}
-			}
+			wrapPanoramas((*kenyon.Options)(&o.setup.Options))
 			route.ToleranceGiven, route.Tell = cmd.Flags().Changed("tolerance"), tellOnce(cmd.ErrOrStderr())
 			if err := checkWritable(arrays); err != nil {
 				return err
@@ -81,8 +79,7 @@ codes alone, and the sum of absolute differences (SAD) of the same pixels.
 	f.IntVar(&route.Sequence, "sequence", 1, "match the last `N` query frames together")
 	f.Float64Var(&route.Confidence, "confidence", place.DefaultConfidence, "the least confidence `P` at which a match is known")
 	addCodeOnlyFlag(f, &o.setup.Options.CodeOnly)
-	o.addModels(cmd, true)
-	showDefaultModel(cmd, models.DefaultForPlaces)
+	o.addModels(cmd)
 	o.addOutputs(cmd)
 	addFileFlag(cmd, &arrays, "output", "o", "save the similarity matrix, the truth and each precision's threshold in `FILE.npz`", ".npz")
 	o.addCache(cmd)

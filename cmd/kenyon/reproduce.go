@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +20,7 @@ func init() { register("kenyon", newReproduceCommand) }
 var reproducedModels = []string{"paper-ann-1", "paper-snn-1", "forager-1"}
 
 func newReproduceCommand() *cobra.Command {
-	o := experimentFlags{several: true, report: "reproduction.html"}
+	o := experimentFlags{several: true, defaults: reproducedModels, report: "reproduction.html"}
 	var p experiment.Protocol
 	cmd := &cobra.Command{
 		Use:   "reproduce [flags]",
@@ -40,9 +39,8 @@ command carries on.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return reproduce(cmd, &o, p) },
 	}
 	f := cmd.Flags()
-	f.SortFlags = false
 	f.BoolVar(&p.Quick, "quick", false, "finish in minutes, without the figures that need all the flowers")
-	f.StringArrayVarP(&o.models, "model", "m", nil, "a built-in model's `NAME`, or a model file; may be repeated (default "+strings.Join(reproducedModels, ", ")+")")
+	o.addModels(cmd)
 	f.StringVar(&p.Flowers, "flowers", "", "the `DIR` of flowers17 (default where data get puts it)")
 	f.StringVar(&p.GardensPoint, "gardens-point", "", "the `DIR` of gardens-point (default where data get puts it)")
 	o.addOutputs(cmd)
@@ -50,7 +48,6 @@ command carries on.`,
 	addEncodingFlags(cmd, &o.setup.Options, "Silence")
 	f.Uint64Var(&o.setup.Options.Seed, "seed", 0, "seed `N` for scan paths, input spikes, splits and untrained weights")
 	addThreadsFlag(cmd, &o.setup.Options.Threads)
-	_ = cmd.RegisterFlagCompletionFunc("model", completeModel)
 	return cmd
 }
 
@@ -67,9 +64,6 @@ func reproduce(cmd *cobra.Command, o *experimentFlags, p experiment.Protocol) (e
 			return fmt.Errorf("%w, so give --cache", err)
 		}
 		o.setup.Cache = filepath.Join(cache, "kenyon", "reproduce")
-	}
-	if o.models == nil {
-		o.models = reproducedModels
 	}
 	p.Rough = o.json
 	err = conduct(cmd, o, report.ReproductionSummary, report.Reproduction, func(ctx context.Context, s experiment.Setup) (*experiment.Reproduction, error) {
