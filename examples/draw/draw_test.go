@@ -3,22 +3,18 @@ package main
 import (
 	"image"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/kenyon/kenyon/internal/dev/testkit"
 )
 
 // The committed pictures are the generator's: all exist, and the third of each
 // folder, painted afresh, differs from its file by no more than JPEG's loss.
 func TestPicturesAreCurrent(t *testing.T) {
 	for name, paint := range pictures() {
-		file, err := os.Open(filepath.Join("..", name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		stored, _, err := image.Decode(file)
-		_ = file.Close()
+		stored, err := load(filepath.Join("..", name))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -27,6 +23,19 @@ func TestPicturesAreCurrent(t *testing.T) {
 		}
 		if off := greenDifference(stored, paint().develop()); off > 0.03 {
 			t.Errorf("%s is %.1f%% off; run go run ./examples/draw examples", name, 100*off)
+		}
+	}
+}
+
+func TestTablesAreCurrent(t *testing.T) {
+	texts, err := tables("..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range texts {
+		stored := testkit.Read(t, filepath.Join("..", name))
+		if strings.ReplaceAll(string(stored), "\r", "") != string(text) {
+			t.Errorf("%s is out of date; run go run ./examples/draw examples", name)
 		}
 	}
 }

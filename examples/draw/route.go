@@ -61,9 +61,14 @@ func survey(d dice) landscape {
 	return land
 }
 
+// viewpoint returns the eye's x at a point of the lane, and its heading to the right.
+func (p pass) viewpoint(z float64) (x, heading float64) {
+	return lane(z) + p.offset, math.Atan2(lane(z+7)-lane(z), 7)
+}
+
 // view paints what is seen from a point of the lane, looking along it.
 func (land landscape) view(p pass, z float64) *canvas {
-	x, heading := lane(z)+p.offset, math.Atan2(lane(z+7)-lane(z), 7)
+	x, heading := p.viewpoint(z)
 	sin, cos := math.Sincos(heading)
 	c := newCanvas(256, 144, func(px, py float64) colour {
 		right, up := (px-aspect/2)/focal, (horizon-py)/focal
