@@ -74,7 +74,6 @@ func (p pass) frameName(number int) string { return fmt.Sprintf("route/%s/%02d.j
 func tables(folder string) (map[string][]byte, error) {
 	texts := map[string][]byte{
 		"poses/day.csv":           poseTable(truePoses(passes[0])),
-		"poses/dusk.csv":          poseTable(truePoses(passes[1])),
 		"poses/dusk-odometry.csv": poseTable(odometry(truePoses(passes[1]))),
 	}
 	for _, pass := range passes {
