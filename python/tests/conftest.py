@@ -1,6 +1,7 @@
 """These tests run against the installed package, and compare it with the command that KENYON_COMMAND names."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+NUMBER = re.compile(r"-?\d+\.?\d*")
 
 
 @pytest.fixture(scope="session")
@@ -25,6 +27,32 @@ def command():
     """Runs the command, and returns what it printed."""
     program = os.environ.get("KENYON_COMMAND", "kenyon")
     return lambda *args: subprocess.run([program, *map(str, args)], check=True, stdout=subprocess.PIPE).stdout
+
+
+@pytest.fixture
+def run_page(examples, tmp_path, monkeypatch, capsys):
+    """Runs the Python examples of a page of docs/ in order, in tmp_path, and returns their variables.
+
+    Where a block of text directly follows an example, the example must print it, but for rounding.
+    """
+
+    def run(page):
+        (tmp_path / "examples").symlink_to(examples)
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.syspath_prepend(tmp_path)
+        text, made = (REPOSITORY / "docs" / page).read_text(encoding="utf-8"), {}
+        for code, shown in re.findall(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", text, re.M | re.S):
+            if "__main__" in code:  # which needs a script of its own
+                continue
+            exec(code, made)
+            printed = capsys.readouterr().out
+            if shown:
+                assert NUMBER.sub(" ", printed).split() == NUMBER.sub(" ", shown).split()
+                got, want = ([float(number) for number in NUMBER.findall(lines)] for lines in (printed, shown))
+                assert got == pytest.approx(want, rel=0.005, abs=0.025), printed
+        return made
+
+    return run
 
 
 @pytest.fixture

@@ -28,7 +28,7 @@ const (
 )
 
 // manual is what goes with the program, where it is in the repository.
-var manual = []string{"LICENSE", "README.md", "docs", "models/README.md", "examples/flowers", "examples/route"}
+var manual = []string{"LICENSE", "README.md", "docs", "models/README.md", "examples"}
 
 func main() {
 	log.SetFlags(0)
