@@ -28,7 +28,8 @@ var (
 // TestTheGuides follows each guide as its reader would, and requires the output that it shows.
 func TestTheGuides(t *testing.T) {
 	testkit.Long(t)
-	for page, least := range map[string]int{"docs/guides/bees.md": 10, "docs/guides/places.md": 13, "docs/guides/spikes.md": 9} {
+	leastSteps := map[string]int{"README.md": 1, "docs/guides/bees.md": 10, "docs/guides/places.md": 13, "docs/guides/spikes.md": 9}
+	for page, least := range leastSteps {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			text := strings.ReplaceAll(string(testkit.Read(t, filepath.Join(testkit.Root(), page))), "\r", "")
 			steps := guideStep.FindAllStringSubmatch(text, -1)

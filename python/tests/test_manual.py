@@ -11,6 +11,10 @@ def test_the_examples_of_the_manual_run_in_order(run_page):
     assert_array_equal(made["seen"].code, made["scans"][0])
 
 
+def test_the_example_of_the_readme(run_page):
+    assert run_page("../README.md")["codes"].shape == (32, 32768)
+
+
 def test_the_guide_to_bees(run_page):
     assert run_page("guides/bees.md")["bee"].contents()["trials"] == 8
 
