@@ -4,9 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"image"
 	"os/signal"
+	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -85,6 +88,9 @@ func (o *encodeFlags) run(cmd *cobra.Command, paths []string) error {
 		}
 	}
 	costs, err := o.encode(cmd, encoder, set, out.sinks)
+	if err != nil && set.IsStream() && costs.Rows > 0 && out.files != nil {
+		return out.keepPartial(cmd.Context(), err)
+	}
 	if err != nil {
 		return err
 	}
@@ -217,6 +223,21 @@ func (out *outputs) commit(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// keepPartial saves the rows of a stream that stopped early, since a camera's frames cannot
+// be had again. It marks the files' names, so that they replace nothing and nobody takes
+// them for a whole result. It returns the reason for the stop, with those names.
+func (out *outputs) keepPartial(ctx context.Context, stopped error) error {
+	mark := time.Now().Format(".partial-20060102-150405")
+	var paths []string
+	for _, file := range out.files {
+		paths = append(paths, file.Redirect(mark))
+	}
+	if err := out.commit(context.WithoutCancel(ctx)); err != nil {
+		return fmt.Errorf("%w; the frames so far are lost: %w", stopped, err)
+	}
+	return fmt.Errorf("%w; the frames so far are in %s", stopped, strings.Join(paths, " and "))
 }
 
 func (out *outputs) discard() {

@@ -112,6 +112,9 @@ func (f *File) Finish(ctx context.Context) error {
 	return f.out.Flush()
 }
 
+// Redirect is [atomicfile.File.Redirect].
+func (f *File) Redirect(mark string) string { return f.file.Redirect(mark) }
+
 // Commit puts the finished file in place.
 func (f *File) Commit() error { return f.file.CommitUnsynced() }
 

@@ -125,6 +125,15 @@ func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 	return f.temp.ReadAt(p, offset)
 }
 
+// Redirect makes Commit write a neighbour of the path, whose name has mark before its
+// extension, and leave the path as it is. It returns the neighbour's path.
+func (f *File) Redirect(mark string) string {
+	extension := filepath.Ext(f.target)
+	f.target = strings.TrimSuffix(f.target, extension) + mark + extension
+	f.path = f.target
+	return f.path
+}
+
 // Commit makes the new content durable and puts it in place.
 func (f *File) Commit() error {
 	if err := f.temp.Sync(); err != nil {
