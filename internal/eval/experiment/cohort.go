@@ -59,7 +59,8 @@ func newCohort(ctx context.Context, s Setup, p CohortProtocol, phases [][]schedu
 	if c.intact, err = newPresenter(model, s.Options, source.Eye); err != nil {
 		return nil, err
 	}
-	c.subject = Subject{c.model.Name, Model, c.model.Fingerprint(), model.Network.Spec().Cells, c.intact.options, c.intact.shared}
+	c.subject = subjectOf(c.model.Name, Model, c.intact.shared)
+	c.subject.Fingerprint = c.model.Fingerprint() // of the model that was named, and not of the first bee's wiring
 	c.warnings = append(c.warnings, c.Materials.warnings(c.subject)...)
 	if source.FOV = c.intact.options.FOV; p.TestSilence != nil {
 		s.Options.Silence = slices.Concat(s.Options.Silence, p.TestSilence)

@@ -67,7 +67,12 @@ func newSubject(name string, role Role, m *modelfile.Model, options encode.Optio
 	if err != nil {
 		return Subject{}, err
 	}
-	return Subject{name, role, m.Fingerprint(), m.Network.Spec().Cells, encoder.Options(), encoder}, nil
+	return subjectOf(name, role, encoder), nil
+}
+
+func subjectOf(name string, role Role, encoder *encode.Encoder) Subject {
+	m := encoder.Model()
+	return Subject{name, role, m.Fingerprint(), m.Network.Spec().Cells, encoder.Options(), encoder}
 }
 
 func (s Subject) spiking() bool { return s.encoder.Model().Arch.Spiking }

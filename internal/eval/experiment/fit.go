@@ -63,7 +63,7 @@ func Fit(ctx context.Context, s Setup, q FitRequest) (_ *Fitting, err error) {
 		return nil, err
 	}
 	source.FOV = p.options.FOV
-	r := &Fitting{Subject: Subject{model.Name, Model, model.Fingerprint(), model.Network.Spec().Cells, p.options, p.shared}, Materials: q.Materials, Stimuli: data.Stimuli}
+	r := &Fitting{Subject: subjectOf(model.Name, Model, p.shared), Materials: q.Materials, Stimuli: data.Stimuli}
 	r.Warnings = q.warnings(r.Subject)
 	activities, err := r.meanActivities(ctx, s, p, source)
 	if err != nil {

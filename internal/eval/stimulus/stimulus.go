@@ -115,7 +115,7 @@ func (s *Source) find(ctx context.Context, name string) (*Stimulus, error) {
 	case s.Folder != "":
 		return nil, fmt.Errorf("the stimulus %q is no image or subfolder of %s, nor a drawing such as disc:blue", name, s.Folder)
 	}
-	return nil, fmt.Errorf("the stimulus %q is neither a file or folder nor a drawing such as disc:blue, colour:150 or grating:45", name)
+	return nil, fmt.Errorf("the stimulus %q is neither a file or folder nor a drawing such as disc:blue, colour:150 or grating:45; if it is the name of a picture, give its folder with --stimuli", name)
 }
 
 // locate returns the file or folder that a name stands for, or "" if there is none.

@@ -113,9 +113,9 @@ func (e *Eye) set(name string, value float64) error {
 
 // read takes a table of settings and their values, or one of sensitivities.
 func (e *Eye) read(ctx context.Context, path string) error {
-	t, err := spectrum.ReadTable(path, table.Role{Name: "setting", Needed: true}, table.Role{Name: "value", Needed: true})
+	t, err := table.Schema{Fixed: true, Roles: []table.Role{{Name: "setting", Needed: true}, {Name: "value", Needed: true}}}.Read(path)
 	if err != nil {
-		if _, other := spectrum.ReadTable(path, spectrum.Wavelength); other == nil {
+		if _, other := spectrum.Schema.Read(path); other == nil {
 			return e.readSensitivities(path)
 		}
 		return fmt.Errorf("%w. An eye's table has the columns setting and value, or wl, uv, blue and green", err)

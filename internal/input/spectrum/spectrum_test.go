@@ -66,3 +66,12 @@ func TestUnusableSpectraAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestNoErrorSuggestsNamingTheColumns(t *testing.T) {
+	for header, cause := range map[string]string{"wl,nm,leaf": "remove or rename one", "a,b,leaf": "no heading is known to mean wl"} {
+		_, err := Schema.Parse([]byte(header + "\n300,300,1\n700,700,2\n"))
+		if err == nil || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), "--columns") {
+			t.Errorf("%s gave %v", header, err)
+		}
+	}
+}

@@ -1,18 +1,16 @@
 package spectrum
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kenyon/kenyon/internal/input/table"
 )
 
-// Wavelength is the column of nanometres, which pavo calls wl.
-var Wavelength = table.Role{Name: "wl", Also: "wavelengths?|wavelengthnm|wlnm|lambda|nm", Needed: true}
+// Schema finds the column of nanometres, which pavo calls wl.
+var Schema = table.Schema{Fixed: true, Roles: []table.Role{{Name: "wl", Also: "wavelengths?|wavelengthnm|wlnm|lambda|nm", Needed: true}}}
 
 // Table is the spectra of a file, in the order of its columns.
 type Table struct {
@@ -28,19 +26,9 @@ func (t Table) Find(name string) *Spectrum {
 	return nil
 }
 
-// ReadTable reads a table whose headings are fixed. Its errors leave out the advice
-// to use --columns, which does not apply to it.
-func ReadTable(path string, roles ...table.Role) (*table.Table, error) {
-	t, err := table.Schema{Roles: roles}.Read(path)
-	if cause, _, advised := strings.Cut(fmt.Sprint(err), "; say which with --columns"); advised {
-		err = errors.New(cause)
-	}
-	return t, err
-}
-
 // Read reads a table that has a column of wavelengths, and a column for each spectrum.
 func Read(path string) (Table, error) {
-	t, err := ReadTable(path, Wavelength)
+	t, err := Schema.Read(path)
 	if err != nil {
 		return Table{}, err
 	}
@@ -55,7 +43,7 @@ func Read(path string) (Table, error) {
 func fromTable(t *table.Table) (all Table, err error) {
 	// A bee sees next to nothing beyond 650 nm, and many spectrometers start a little above 300.
 	const neededFrom, neededTo = 305, 650
-	at := t.At(Wavelength.Name)
+	at := t.At("wl")
 	wavelengths, err := numbers(t, at)
 	if err != nil {
 		return all, err

@@ -49,6 +49,7 @@ type Header struct {
 	Headings []string
 	found    map[string][]Column
 	given    Columns
+	fixed    bool // as in Schema
 }
 
 // Columns is the user's word on which column holds a role.
@@ -75,7 +76,7 @@ func ParseColumns(text string, roles ...Role) (Columns, error) {
 
 // Match finds the roles among some headings.
 func (s Schema) Match(headings []string) Header {
-	h := Header{headings, map[string][]Column{}, Columns{}}
+	h := Header{headings, map[string][]Column{}, Columns{}, s.Fixed}
 	var taken []int
 	for _, role := range s.Roles {
 		for _, wanted := range s.Columns[role.Name] {
@@ -205,7 +206,11 @@ func (h Header) Check(roles ...string) error {
 	for _, role := range roles {
 		switch found := h.found[role]; {
 		case len(found) > 1:
-			return fmt.Errorf("both %s and %s could be %s: choose one with --columns %s=HEADING, or by its number", found[0].name(), found[1].name(), role, role)
+			advice := fmt.Sprintf("choose one with --columns %s=HEADING, or by its number", role)
+			if h.fixed {
+				advice = "remove or rename one"
+			}
+			return fmt.Errorf("both %s and %s could be %s: %s", found[0].name(), found[1].name(), role, advice)
 		case len(found) == 1 && found[0].Scale == 0:
 			return fmt.Errorf("%s is in %q, which is no unit of %s", found[0].name(), found[0].Unit, role)
 		case len(found) == 0 && h.Given(role) && !slices.Contains(h.given[role], ""):
@@ -218,7 +223,11 @@ func (h Header) Check(roles ...string) error {
 // Lacks returns the error of a table in which what is wanted was not found. The
 // roles are those that the user could name.
 func (h Header) Lacks(wanted string, roles ...string) error {
-	return fmt.Errorf("no heading is known to mean %s: %s; say which with --columns %s=HEADING", wanted, h.listed(), strings.Join(roles, "=HEADING,"))
+	err := fmt.Errorf("no heading is known to mean %s: %s", wanted, h.listed())
+	if h.fixed {
+		return err
+	}
+	return fmt.Errorf("%w; say which with --columns %s=HEADING", err, strings.Join(roles, "=HEADING,"))
 }
 
 func (h Header) listed() string {

@@ -13,6 +13,7 @@ import (
 type Schema struct {
 	Roles   []Role
 	Columns Columns // overrules the roles' own headings, and may be nil
+	Fixed   bool    // the user cannot name this table's columns, so no error suggests it
 }
 
 // Table is a header, and the rows below it that are not comments.

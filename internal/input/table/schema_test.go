@@ -17,7 +17,7 @@ func firstRow(text, columns string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	t, err := Schema{lengths, given}.Parse([]byte(text))
+	t, err := Schema{Roles: lengths, Columns: given}.Parse([]byte(text))
 	if err != nil {
 		return "", err
 	}
