@@ -1,4 +1,4 @@
-"""Forager in PyTorch, in float64, written from docs/models/networks.md and not from the Go.
+"""Forager in PyTorch, in float64, written from its definition and not from the Go.
 
     python reference.py reference.safetensors
 
