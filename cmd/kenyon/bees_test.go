@@ -179,3 +179,8 @@ func TestTheFitBeatsTheConstantOnRealBees(t *testing.T) {
 		t.Errorf("the fit has %v, and the baselines %+v", r.Score, r.Baselines)
 	}
 }
+
+func TestFitNamesTheFlagThatFindsPictures(t *testing.T) {
+	choices := testkit.Write(t, filepath.Join(t.TempDir(), "landings.csv"), []byte("bee,options,chosen,reward\n1,rose|iris,rose,1\n1,rose|iris,iris,0\n"))
+	refuse(t, "--stimuli", "fit", "--choices", choices)
+}

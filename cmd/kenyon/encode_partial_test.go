@@ -34,15 +34,7 @@ func TestAStreamThatStopsKeepsItsCodesUnderAnotherName(t *testing.T) {
 		t.Error("what was kept is not the codes of the three whole frames")
 	}
 
-	ctx, interrupt := context.WithCancel(t.Context())
-	stdin, camera := io.Pipe()
-	defer stdin.Close()
-	go func() { // A pipe's write returns only once it has been read, and few frames are read ahead.
-		defer interrupt()
-		for range 50 {
-			_, _ = camera.Write(frame)
-		}
-	}()
+	ctx, stdin := interruptedCamera(t)
 	if kept := stopped(ctx, stdin, "codes.npz", statusInterrupted); !bytes.Contains(kept, []byte("codes.npy")) {
 		t.Error("what was kept after an interruption has no codes")
 	}

@@ -213,17 +213,23 @@ func TestSignalsLoseNoFrame(t *testing.T) {
 	}
 }
 
-func TestInterruptedLearnKeepsItsStream(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "live.kmem")
+// interruptedCamera returns a stream that never ends, and a context that ends after 50 of its frames.
+func interruptedCamera(t *testing.T) (context.Context, io.Reader) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	stdin, camera := io.Pipe()
-	defer stdin.Close()
+	t.Cleanup(func() { stdin.Close() })
 	go func() { // A pipe's write returns only once it has been read, and few frames are read ahead.
 		defer interrupt()
 		for range 50 {
 			_, _ = camera.Write(append([]byte("P6 16 16 255\n"), make([]byte, 16*16*3)...))
 		}
 	}()
+	return ctx, stdin
+}
+
+func TestInterruptedLearnKeepsItsStream(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "live.kmem")
+	ctx, stdin := interruptedCamera(t)
 	got := execute(ctx, stdin, "learn", "--memory", path, "--model", testkit.Fixture("ann.safetensors"), "--size", "16", "--threads", "1", "--places", "-")
 	if got.status != statusInterrupted || prefixHeld(t, path) < 30 {
 		t.Errorf("got %+v", got)
