@@ -114,13 +114,13 @@ func (s *stageRunner) convolve(band, worker int) {
 func (s *stageRunner) respond(y, _ int) {
 	activity, sums := s.now.activity.Row(y), s.rowSums[y*s.work.C:][:s.work.C]
 	clear(sums)
-	if s.spiking {
+	switch {
+	case s.spiking:
 		s.cell.Fire(activity, s.now.potential.Row(y), s.before.Row(y), s.work.Row(y), s.response.Scale, s.response.Shift, sums)
-	} else {
+	case s.pooled:
+		s.response.Sum(sums, s.work.Row(y))
+	default:
 		s.response.Apply(activity, s.work.Row(y))
-		if s.pooled {
-			kernel.SumPixels(sums, activity)
-		}
 	}
 	silence(activity, s.work.C, s.silenced)
 	silence(sums, s.work.C, s.silenced)

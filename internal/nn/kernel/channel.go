@@ -47,8 +47,27 @@ func (a Affine) Apply(dst, src []float32) {
 	}
 	for p := 0; p < len(src); p += n {
 		for c, x := range src[p : p+n] {
-			v := x*a.Scale[c] + a.Shift[c]
-			dst[p+c] = max(v, v*a.Slope)
+			dst[p+c] = a.of(x, c)
+		}
+	}
+}
+
+func (a Affine) of(x float32, channel int) float32 {
+	v := x*a.Scale[channel] + a.Shift[channel]
+	return max(v, v*a.Slope)
+}
+
+// Sum is Apply and then SumPixels, without the pixels in between.
+func (a Affine) Sum(sums, src []float32) {
+	n := len(a.Scale)
+	sameLength(a.Scale, a.Shift, sums)
+	if pixels := pixelsOf(n, src); tier != plain {
+		affineSumsVector(&sums[0], &src[0], &a.Scale[0], &a.Shift[0], pixels, 4*n, a.Slope)
+		return
+	}
+	for p := 0; p < len(src); p += n {
+		for c, x := range src[p : p+n] {
+			sums[c] += a.of(x, c)
 		}
 	}
 }

@@ -176,6 +176,7 @@ func TestChannelTiers(t *testing.T) {
 		SumPixels(a.floats(c, 1), a.floats(n, 1))
 		affine := Affine{a.floats(c, 1), a.floats(c, 1), []float32{0, 0.1, 1}[a.IntN(3)]}
 		affine.Apply(a.floats(n, 1), a.floats(n, 1))
+		affine.Sum(a.floats(c, 1), a.floats(n, 1))
 		affine.Back(a.floats(n, 1), a.floats(n, 1), a.floats(n, 1), a.floats(c, 1), a.floats(c, 1))
 		Blend(a.floats(n, 1), a.floats(n, 1), a.floats(c, 1), a.floats(c, 1), a.floats(c, 1))
 	})

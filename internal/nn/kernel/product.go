@@ -15,8 +15,6 @@ type Product struct {
 	Rectify bool
 }
 
-var zeros [4 * Panel]float32
-
 // Run computes the product.
 func (p *Product) Run() {
 	if p.Rows.Len() == 0 {
@@ -27,14 +25,18 @@ func (p *Product) Run() {
 		p.runGo()
 		return
 	}
-	for column := 0; column < p.B.Columns; {
-		panels := 1
-		if tier == avx512 {
-			panels = min(4, (p.B.Columns-column)/Panel)
-		}
-		p.runColumns(column, panels)
-		column += panels * Panel
+	// Tiles of 6, 5 and 4 rows all keep the multipliers busy. The few counts that
+	// leave over 1 to 3 rows repeat the last one.
+	from, to := p.A.Rows.offsets, p.Rows.offsets
+	if len(from) == 7 {
+		p.runRows(from[:4], to[:4])
+		from, to = from[4:], to[4:]
 	}
+	if last := len(from) - 1; last < 3 {
+		from = []int32{from[0], from[min(1, last)], from[last], from[last]}
+		to = []int32{to[0], to[min(1, last)], to[last], to[last]}
+	}
+	p.runRows(from, to)
 }
 
 func (p *Product) check() {
@@ -50,40 +52,33 @@ func (p *Product) check() {
 	}
 }
 
-// runColumns covers the rows with tiles of 6, 5 and 4, which all keep the
-// multipliers busy. The few row counts that leave over 1 to 3 repeat the last row.
-func (p *Product) runColumns(column, panels int) {
-	from, to := p.A.Rows.offsets, p.Rows.offsets
-	for len(from) > 0 {
-		if len(from) < 4 {
-			last := len(from) - 1
-			a := [4]int32{from[0], from[min(1, last)], from[last], from[last]}
-			c := [4]int32{to[0], to[min(1, last)], to[last], to[last]}
-			p.runTiles(a[:], c[:], 4, column, panels)
-			return
+// runRows computes rows that can be covered by tiles of 6, 5 and 4.
+func (p *Product) runRows(from, to []int32) {
+	tiles := (len(from) + 5) / 6
+	fours := max(0, 5*tiles-len(from))
+	sixes := max(0, len(from)-5*tiles)
+	widest := 1 // panels in a tile
+	if tier == avx512 {
+		widest = 4
+	}
+	for column := 0; column < p.B.Columns; {
+		left := (p.B.Columns - column) / Panel
+		panels := min(widest, left)
+		var bias *float32
+		if p.Bias != nil {
+			bias = &p.Bias[column]
 		}
-		tiles := (len(from) + 5) / 6
-		height := max(4, (len(from)+tiles-1)/tiles)
-		rows := height * max(1, len(from)-tiles*(height-1))
-		p.runTiles(from[:rows], to[:rows], height, column, panels)
-		from, to = from[rows:], to[rows:]
+		productVector(panels, &p.A.Data[0], &from[0], &p.A.Terms.offsets[0], &p.B.Data[p.B.Offset(0, column)], &p.C[column], &to[0], bias,
+			4*6*sixes, 4*(len(from)-4*fours), 4*len(from), left/panels, p.A.Terms.Len(), 4*p.B.RowStep, 4*p.B.PanelStep, flag(p.Add), flag(p.Rectify))
+		column += left / panels * panels * Panel
 	}
 }
 
-func (p *Product) runTiles(from, to []int32, height, column, panels int) {
-	var start *float32
-	if !p.Add {
-		start = &zeros[0]
-		if p.Bias != nil {
-			start = &p.Bias[column]
-		}
+func flag(set bool) int {
+	if set {
+		return 1
 	}
-	rectify := 0
-	if p.Rectify {
-		rectify = 1
-	}
-	productVector(height, panels, &p.A.Data[0], &from[0], &p.A.Terms.offsets[0], &p.B.Data[p.B.Offset(0, column)],
-		&p.C[column], &to[0], start, 4*len(from), p.A.Terms.Len(), 4*p.B.RowStep, 4*p.B.PanelStep, rectify)
+	return 0
 }
 
 func (p *Product) runGo() {

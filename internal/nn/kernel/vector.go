@@ -2,32 +2,16 @@
 
 package kernel
 
-func productVector(height, panels int, a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	switch 10*height + panels {
-	case 41:
-		product4x16Vector(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-	case 51:
-		product5x16Vector(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-	case 61:
-		product6x16Vector(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-	case 42:
-		product4x32Vector(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-	case 52:
-		product5x32Vector(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-	case 62:
-		product6x32Vector(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-	case 43:
-		product4x48Vector(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-	case 53:
-		product5x48Vector(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-	case 63:
-		product6x48Vector(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-	case 44:
-		product4x64Vector(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-	case 54:
-		product5x64Vector(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-	case 64:
-		product6x64Vector(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
+func productVector(panels int, a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
+	switch panels {
+	case 1:
+		product16Vector(a, rows, terms, b, c, outRows, bias, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify)
+	case 2:
+		product32Vector(a, rows, terms, b, c, outRows, bias, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify)
+	case 3:
+		product48Vector(a, rows, terms, b, c, outRows, bias, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify)
+	case 4:
+		product64Vector(a, rows, terms, b, c, outRows, bias, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify)
 	}
 }
 

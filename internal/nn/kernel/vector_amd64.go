@@ -45,6 +45,20 @@ func affineVector(dst, src, scale, shift *float32, pixels, bytes int, slope floa
 }
 
 //go:noescape
+func affineSumsAVX512(sums, src, scale, shift *float32, pixels, bytes int, slope float32)
+
+//go:noescape
+func affineSumsAVX2(sums, src, scale, shift *float32, pixels, bytes int, slope float32)
+
+func affineSumsVector(sums, src, scale, shift *float32, pixels, bytes int, slope float32) {
+	if tier >= avx512 {
+		affineSumsAVX512(sums, src, scale, shift, pixels, bytes, slope)
+		return
+	}
+	affineSumsAVX2(sums, src, scale, shift, pixels, bytes, slope)
+}
+
+//go:noescape
 func affineBackAVX512(dst, grad, src, scale, shift, sums, products *float32, pixels, bytes int, slope float32)
 
 //go:noescape
@@ -157,108 +171,38 @@ func rootVector(dst, src *float32, bytes int) {
 }
 
 //go:noescape
-func product4x16AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
+func product16AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int)
 
 //go:noescape
-func product4x16AVX2(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
+func product16AVX2(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int)
 
-func product4x16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
+func product16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
 	if tier >= avx512 {
-		product4x16AVX512(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
+		product16AVX512(a, rows, terms, b, c, outRows, bias, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify)
 		return
 	}
-	product4x16AVX2(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
+	product16AVX2(a, rows, terms, b, c, outRows, bias, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify)
 }
 
 //go:noescape
-func product5x16AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
+func product32AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int)
 
-//go:noescape
-func product5x16AVX2(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-
-func product5x16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	if tier >= avx512 {
-		product5x16AVX512(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-		return
-	}
-	product5x16AVX2(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
+func product32Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
+	product32AVX512(a, rows, terms, b, c, outRows, bias, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify)
 }
 
 //go:noescape
-func product6x16AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
+func product48AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int)
 
-//go:noescape
-func product6x16AVX2(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-
-func product6x16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	if tier >= avx512 {
-		product6x16AVX512(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-		return
-	}
-	product6x16AVX2(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
+func product48Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
+	product48AVX512(a, rows, terms, b, c, outRows, bias, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify)
 }
 
 //go:noescape
-func product4x32AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
+func product64AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int)
 
-func product4x32Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	product4x32AVX512(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-}
-
-//go:noescape
-func product5x32AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-
-func product5x32Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	product5x32AVX512(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-}
-
-//go:noescape
-func product6x32AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-
-func product6x32Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	product6x32AVX512(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-}
-
-//go:noescape
-func product4x48AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-
-func product4x48Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	product4x48AVX512(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-}
-
-//go:noescape
-func product5x48AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-
-func product5x48Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	product5x48AVX512(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-}
-
-//go:noescape
-func product6x48AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-
-func product6x48Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	product6x48AVX512(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-}
-
-//go:noescape
-func product4x64AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-
-func product4x64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	product4x64AVX512(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-}
-
-//go:noescape
-func product5x64AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-
-func product5x64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	product5x64AVX512(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-}
-
-//go:noescape
-func product6x64AVX512(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-
-func product6x64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	product6x64AVX512(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
+func product64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
+	product64AVX512(a, rows, terms, b, c, outRows, bias, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify)
 }
 
 //go:noescape

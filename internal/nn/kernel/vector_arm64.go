@@ -24,6 +24,13 @@ func affineVector(dst, src, scale, shift *float32, pixels, bytes int, slope floa
 }
 
 //go:noescape
+func affineSumsNEON(sums, src, scale, shift *float32, pixels, bytes int, slope float32)
+
+func affineSumsVector(sums, src, scale, shift *float32, pixels, bytes int, slope float32) {
+	affineSumsNEON(sums, src, scale, shift, pixels, bytes, slope)
+}
+
+//go:noescape
 func affineBackNEON(dst, grad, src, scale, shift, sums, products *float32, pixels, bytes int, slope float32)
 
 func affineBackVector(dst, grad, src, scale, shift, sums, products *float32, pixels, bytes int, slope float32) {
@@ -80,59 +87,21 @@ func rootVector(dst, src *float32, bytes int) {
 }
 
 //go:noescape
-func product4x16NEON(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
+func product16NEON(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int)
 
-func product4x16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	product4x16NEON(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
+func product16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
+	product16NEON(a, rows, terms, b, c, outRows, bias, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify)
 }
 
-//go:noescape
-func product5x16NEON(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-
-func product5x16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	product5x16NEON(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-}
-
-//go:noescape
-func product6x16NEON(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-
-func product6x16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	product6x16NEON(a, rows, terms, b, c, outRows, start, tableBytes, depth, rowBytes, panelBytes, rectify)
-}
-
-func product4x32Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
+func product32Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
 	panic("kernel: no such routine on this processor")
 }
 
-func product5x32Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
+func product48Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
 	panic("kernel: no such routine on this processor")
 }
 
-func product6x32Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product4x48Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product5x48Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product6x48Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product4x64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product5x64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product6x64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
+func product64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
 	panic("kernel: no such routine on this processor")
 }
 

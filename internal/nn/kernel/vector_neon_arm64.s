@@ -70,6 +70,36 @@ across2:
 	CBNZ R4, repeat1
 	RET
 
+// func affineSumsNEON(sums, src, scale, shift *float32, pixels, bytes int, slope float32)
+TEXT ·affineSumsNEON(SB), NOSPLIT, $0-52
+	MOVD sums+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD scale+16(FP), R2
+	MOVD shift+24(FP), R3
+	FMOVS slope+48(FP), F0
+	VDUP V0.S[0], V0.S4
+	MOVD pixels+32(FP), R4
+	MOVD bytes+40(FP), R5
+repeat1:
+	MOVD $0, R6
+across2:
+	WORD $0x3ce66821 // ldr q1, (R1)(R6)
+	WORD $0x3ce66843 // ldr q3, (R2)(R6)
+	WORD $0x3ce66862 // ldr q2, (R3)(R6)
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x6e20dc43 // fmul v3.4s, v2.4s, v0.4s
+	WORD $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
+	WORD $0x3ce66803 // ldr q3, (R0)(R6)
+	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
+	WORD $0x3ca66803 // str q3, (R0)(R6)
+	ADD $16, R6
+	CMP R5, R6
+	BLT across2
+	ADD R5<<0, R1
+	SUB $1, R4
+	CBNZ R4, repeat1
+	RET
+
 // func affineBackNEON(dst, grad, src, scale, shift, sums, products *float32, pixels, bytes int, slope float32)
 TEXT ·affineBackNEON(SB), NOSPLIT, $0-76
 	MOVD dst+0(FP), R0
@@ -175,17 +205,12 @@ repeat1:
 	VEOR V1.B16, V1.B16, V1.B16
 	WORD $0x3ce66822 // ldr q2, (R1)(R6)
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	B test3
 vector2:
 	VMOV V1.B16, V0.B16
 	VMOV V2.B16, V1.B16
-	CMP R5, R3
-	BLT more3
-	VEOR V2.B16, V2.B16, V2.B16
-	B sum4
-more3:
 	WORD $0x3ce36822 // ldr q2, (R1)(R3)
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-sum4:
 	VEXT $8, V1.B16, V0.B16, V3.B16
 	VEXT $12, V1.B16, V0.B16, V4.B16
 	VEXT $4, V2.B16, V1.B16, V5.B16
@@ -198,7 +223,7 @@ sum4:
 	WORD $0x6eaae465 // fcmgt v5.4s, v3.4s, v10.4s
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
 	VMOV V5.S[0], R2
-	CBNZ R2, strong5
+	CBNZ R2, strong4
 	VMOV V15.B16, V4.B16
 	WORD $0x4e23ce04 // fmla v4.4s, v16.4s, v3.4s
 	VMOV V14.B16, V5.B16
@@ -209,14 +234,7 @@ sum4:
 	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
 	VMOV V11.B16, V4.B16
 	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	B done6
-strong5:
-	WORD $0x4e2bd465 // fadd v5.4s, v3.4s, v11.4s
-	WORD $0x6ea1f8a4 // fsqrt v4.4s, v5.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	WORD $0x6e25fd64 // fdiv v4.4s, v11.4s, v5.4s
-done6:
+done5:
 	WORD $0x3ce66826 // ldr q6, (R1)(R6)
 	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD $0x3ca66806 // str q6, (R0)(R6)
@@ -224,8 +242,41 @@ done6:
 	WORD $0x4e26ccc8 // fmla v8.4s, v6.4s, v6.4s
 	MOVD R3, R6
 	ADD $16, R3
-	CMP R5, R6
+test3:
+	CMP R5, R3
 	BLT vector2
+	VMOV V1.B16, V0.B16
+	VMOV V2.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEXT $8, V1.B16, V0.B16, V3.B16
+	VEXT $12, V1.B16, V0.B16, V4.B16
+	VEXT $4, V2.B16, V1.B16, V5.B16
+	VEXT $8, V2.B16, V1.B16, V6.B16
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x6eaae465 // fcmgt v5.4s, v3.4s, v10.4s
+	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
+	VMOV V5.S[0], R2
+	CBNZ R2, strong6
+	VMOV V15.B16, V4.B16
+	WORD $0x4e23ce04 // fmla v4.4s, v16.4s, v3.4s
+	VMOV V14.B16, V5.B16
+	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	VMOV V13.B16, V4.B16
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	VMOV V12.B16, V5.B16
+	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	VMOV V11.B16, V4.B16
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+done7:
+	WORD $0x3ce66826 // ldr q6, (R1)(R6)
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x3ca66806 // str q6, (R0)(R6)
+	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
+	WORD $0x4e26ccc8 // fmla v8.4s, v6.4s, v6.4s
 	ADD R5<<0, R0
 	ADD R5<<0, R1
 	SUB $1, R4
@@ -235,6 +286,20 @@ done6:
 	MOVD squares+24(FP), R8
 	FMOVQ F8, 0(R8)
 	RET
+strong4:
+	WORD $0x4e2bd465 // fadd v5.4s, v3.4s, v11.4s
+	WORD $0x6ea1f8a4 // fsqrt v4.4s, v5.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	WORD $0x6e25fd64 // fdiv v4.4s, v11.4s, v5.4s
+	B done5
+strong6:
+	WORD $0x4e2bd465 // fadd v5.4s, v3.4s, v11.4s
+	WORD $0x6ea1f8a4 // fsqrt v4.4s, v5.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	WORD $0x6e25fd64 // fdiv v4.4s, v11.4s, v5.4s
+	B done7
 
 // func inhibitSharesNEON(grad, shares, src *float32, pixels, bytes int)
 TEXT ·inhibitSharesNEON(SB), NOSPLIT, $0-40
@@ -265,17 +330,12 @@ repeat1:
 	VEOR V1.B16, V1.B16, V1.B16
 	WORD $0x3ce76842 // ldr q2, (R2)(R7)
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	B test3
 vector2:
 	VMOV V1.B16, V0.B16
 	VMOV V2.B16, V1.B16
-	CMP R6, R4
-	BLT more3
-	VEOR V2.B16, V2.B16, V2.B16
-	B sum4
-more3:
 	WORD $0x3ce46842 // ldr q2, (R2)(R4)
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-sum4:
 	VEXT $8, V1.B16, V0.B16, V3.B16
 	VEXT $12, V1.B16, V0.B16, V4.B16
 	VEXT $4, V2.B16, V1.B16, V5.B16
@@ -288,7 +348,7 @@ sum4:
 	WORD $0x6ea8e465 // fcmgt v5.4s, v3.4s, v8.4s
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
 	VMOV V5.S[0], R3
-	CBNZ R3, strong5
+	CBNZ R3, strong4
 	VMOV V13.B16, V4.B16
 	WORD $0x4e23cdc4 // fmla v4.4s, v14.4s, v3.4s
 	VMOV V12.B16, V5.B16
@@ -299,14 +359,7 @@ sum4:
 	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
 	VMOV V9.B16, V4.B16
 	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	B done6
-strong5:
-	WORD $0x4e29d465 // fadd v5.4s, v3.4s, v9.4s
-	WORD $0x6ea1f8a4 // fsqrt v4.4s, v5.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	WORD $0x6e25fd24 // fdiv v4.4s, v9.4s, v5.4s
-done6:
+done5:
 	WORD $0x3ce76805 // ldr q5, (R0)(R7)
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	WORD $0x3ca76805 // str q5, (R0)(R7)
@@ -317,14 +370,64 @@ done6:
 	WORD $0x3ca76825 // str q5, (R1)(R7)
 	MOVD R4, R7
 	ADD $16, R4
-	CMP R6, R7
+test3:
+	CMP R6, R4
 	BLT vector2
+	VMOV V1.B16, V0.B16
+	VMOV V2.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEXT $8, V1.B16, V0.B16, V3.B16
+	VEXT $12, V1.B16, V0.B16, V4.B16
+	VEXT $4, V2.B16, V1.B16, V5.B16
+	VEXT $8, V2.B16, V1.B16, V6.B16
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6ea8e465 // fcmgt v5.4s, v3.4s, v8.4s
+	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
+	VMOV V5.S[0], R3
+	CBNZ R3, strong6
+	VMOV V13.B16, V4.B16
+	WORD $0x4e23cdc4 // fmla v4.4s, v14.4s, v3.4s
+	VMOV V12.B16, V5.B16
+	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	VMOV V11.B16, V4.B16
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	VMOV V10.B16, V5.B16
+	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	VMOV V9.B16, V4.B16
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+done7:
+	WORD $0x3ce76805 // ldr q5, (R0)(R7)
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x3ca76805 // str q5, (R0)(R7)
+	WORD $0x3ce76846 // ldr q6, (R2)(R7)
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x6e23fca5 // fdiv v5.4s, v5.4s, v3.4s
+	WORD $0x3ca76825 // str q5, (R1)(R7)
 	ADD R6<<0, R0
 	ADD R6<<0, R1
 	ADD R6<<0, R2
 	SUB $1, R5
 	CBNZ R5, repeat1
 	RET
+strong4:
+	WORD $0x4e29d465 // fadd v5.4s, v3.4s, v9.4s
+	WORD $0x6ea1f8a4 // fsqrt v4.4s, v5.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	WORD $0x6e25fd24 // fdiv v4.4s, v9.4s, v5.4s
+	B done5
+strong6:
+	WORD $0x4e29d465 // fadd v5.4s, v3.4s, v9.4s
+	WORD $0x6ea1f8a4 // fsqrt v4.4s, v5.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	WORD $0x6e25fd24 // fdiv v4.4s, v9.4s, v5.4s
+	B done7
 
 // func inhibitBackNEON(grad, shares, src *float32, pixels, bytes int)
 TEXT ·inhibitBackNEON(SB), NOSPLIT, $0-40
@@ -340,16 +443,11 @@ repeat1:
 	MOVD $16, R4
 	VEOR V1.B16, V1.B16, V1.B16
 	WORD $0x3ce76822 // ldr q2, (R1)(R7)
+	B test3
 vector2:
 	VMOV V1.B16, V0.B16
 	VMOV V2.B16, V1.B16
-	CMP R6, R4
-	BLT more3
-	VEOR V2.B16, V2.B16, V2.B16
-	B sum4
-more3:
 	WORD $0x3ce46822 // ldr q2, (R1)(R4)
-sum4:
 	VEXT $8, V1.B16, V0.B16, V3.B16
 	VEXT $12, V1.B16, V0.B16, V4.B16
 	VEXT $4, V2.B16, V1.B16, V5.B16
@@ -365,8 +463,25 @@ sum4:
 	WORD $0x3ca76804 // str q4, (R0)(R7)
 	MOVD R4, R7
 	ADD $16, R4
-	CMP R6, R7
+test3:
+	CMP R6, R4
 	BLT vector2
+	VMOV V1.B16, V0.B16
+	VMOV V2.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEXT $8, V1.B16, V0.B16, V3.B16
+	VEXT $12, V1.B16, V0.B16, V4.B16
+	VEXT $4, V2.B16, V1.B16, V5.B16
+	VEXT $8, V2.B16, V1.B16, V6.B16
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x3ce76845 // ldr q5, (R2)(R7)
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x3ce76804 // ldr q4, (R0)(R7)
+	WORD $0x4ea3cca4 // fmls v4.4s, v5.4s, v3.4s
+	WORD $0x3ca76804 // str q4, (R0)(R7)
 	ADD R6<<0, R0
 	ADD R6<<0, R1
 	ADD R6<<0, R2
@@ -481,389 +596,15 @@ across1:
 	BLT across1
 	RET
 
-// func product4x16NEON(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-TEXT ·product4x16NEON(SB), NOSPLIT, $0-96
-	MOVD rowBytes+72(FP), R9
-	MOVD $0, R4
-tile:
-	MOVD start+48(FP), R5
-	CBZ R5, otherwise1
-	FMOVQ 0(R5), F0
-	FMOVQ 16(R5), F1
-	FMOVQ 32(R5), F2
-	FMOVQ 48(R5), F3
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
-	FMOVQ 0(R5), F12
-	FMOVQ 16(R5), F13
-	FMOVQ 32(R5), F14
-	FMOVQ 48(R5), F15
-	B done2
-otherwise1:
-	MOVD outRows+40(FP), R5
-	ADD R4<<0, R5
-	MOVW 0(R5), R6
-	MOVD c+32(FP), R0
-	ADD R6<<2, R0
-	MOVW 4(R5), R6
-	MOVD c+32(FP), R1
-	ADD R6<<2, R1
-	MOVW 8(R5), R6
-	MOVD c+32(FP), R2
-	ADD R6<<2, R2
-	MOVW 12(R5), R6
-	MOVD c+32(FP), R3
-	ADD R6<<2, R3
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	FMOVQ 0(R1), F4
-	FMOVQ 16(R1), F5
-	FMOVQ 32(R1), F6
-	FMOVQ 48(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 16(R2), F9
-	FMOVQ 32(R2), F10
-	FMOVQ 48(R2), F11
-	FMOVQ 0(R3), F12
-	FMOVQ 16(R3), F13
-	FMOVQ 32(R3), F14
-	FMOVQ 48(R3), F15
-done2:
-	MOVD rows+8(FP), R5
-	ADD R4<<0, R5
-	MOVW 0(R5), R6
-	MOVD a+0(FP), R0
-	ADD R6<<2, R0
-	MOVW 4(R5), R6
-	MOVD a+0(FP), R1
-	ADD R6<<2, R1
-	MOVW 8(R5), R6
-	MOVD a+0(FP), R2
-	ADD R6<<2, R2
-	MOVW 12(R5), R6
-	MOVD a+0(FP), R3
-	ADD R6<<2, R3
-	MOVD b+24(FP), R8
-	MOVD terms+16(FP), R5
-	MOVD depth+64(FP), R7
-repeat3:
-	MOVW 0(R5), R6
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
-	FMOVQ 32(R8), F18
-	FMOVQ 48(R8), F19
-	PRFM 2048(R8), PLDL1KEEP
-	FMOVS (R0)(R6<<2), F20
-	WORD $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
-	WORD $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
-	WORD $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
-	WORD $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
-	FMOVS (R1)(R6<<2), F21
-	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
-	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
-	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
-	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
-	FMOVS (R2)(R6<<2), F20
-	WORD $0x4f941208 // fmla v8.4s, v16.4s, v20.s[0]
-	WORD $0x4f941229 // fmla v9.4s, v17.4s, v20.s[0]
-	WORD $0x4f94124a // fmla v10.4s, v18.4s, v20.s[0]
-	WORD $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
-	FMOVS (R3)(R6<<2), F21
-	WORD $0x4f95120c // fmla v12.4s, v16.4s, v21.s[0]
-	WORD $0x4f95122d // fmla v13.4s, v17.4s, v21.s[0]
-	WORD $0x4f95124e // fmla v14.4s, v18.4s, v21.s[0]
-	WORD $0x4f95126f // fmla v15.4s, v19.4s, v21.s[0]
-	ADD R9<<0, R8
-	ADD $4, R5
-	SUB $1, R7
-	CBNZ R7, repeat3
-	MOVD rectify+88(FP), R5
-	CBZ R5, store
-	VEOR V20.B16, V20.B16, V20.B16
-	WORD $0x4e20f680 // fmax v0.4s, v20.4s, v0.4s
-	WORD $0x4e21f681 // fmax v1.4s, v20.4s, v1.4s
-	WORD $0x4e22f682 // fmax v2.4s, v20.4s, v2.4s
-	WORD $0x4e23f683 // fmax v3.4s, v20.4s, v3.4s
-	WORD $0x4e24f684 // fmax v4.4s, v20.4s, v4.4s
-	WORD $0x4e25f685 // fmax v5.4s, v20.4s, v5.4s
-	WORD $0x4e26f686 // fmax v6.4s, v20.4s, v6.4s
-	WORD $0x4e27f687 // fmax v7.4s, v20.4s, v7.4s
-	WORD $0x4e28f688 // fmax v8.4s, v20.4s, v8.4s
-	WORD $0x4e29f689 // fmax v9.4s, v20.4s, v9.4s
-	WORD $0x4e2af68a // fmax v10.4s, v20.4s, v10.4s
-	WORD $0x4e2bf68b // fmax v11.4s, v20.4s, v11.4s
-	WORD $0x4e2cf68c // fmax v12.4s, v20.4s, v12.4s
-	WORD $0x4e2df68d // fmax v13.4s, v20.4s, v13.4s
-	WORD $0x4e2ef68e // fmax v14.4s, v20.4s, v14.4s
-	WORD $0x4e2ff68f // fmax v15.4s, v20.4s, v15.4s
-store:
-	MOVD outRows+40(FP), R5
-	ADD R4<<0, R5
-	MOVW 0(R5), R6
-	MOVD c+32(FP), R0
-	ADD R6<<2, R0
-	MOVW 4(R5), R6
-	MOVD c+32(FP), R1
-	ADD R6<<2, R1
-	MOVW 8(R5), R6
-	MOVD c+32(FP), R2
-	ADD R6<<2, R2
-	MOVW 12(R5), R6
-	MOVD c+32(FP), R3
-	ADD R6<<2, R3
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	FMOVQ F4, 0(R1)
-	FMOVQ F5, 16(R1)
-	FMOVQ F6, 32(R1)
-	FMOVQ F7, 48(R1)
-	FMOVQ F8, 0(R2)
-	FMOVQ F9, 16(R2)
-	FMOVQ F10, 32(R2)
-	FMOVQ F11, 48(R2)
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVQ F14, 32(R3)
-	FMOVQ F15, 48(R3)
-	ADD $16, R4
-	MOVD tableBytes+56(FP), R6
-	CMP R6, R4
-	BLT tile
-	RET
-
-// func product5x16NEON(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-TEXT ·product5x16NEON(SB), NOSPLIT, $0-96
-	MOVD rowBytes+72(FP), R10
-	MOVD $0, R5
-tile:
-	MOVD start+48(FP), R6
-	CBZ R6, otherwise1
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
-	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	B done2
-otherwise1:
-	MOVD outRows+40(FP), R6
-	ADD R5<<0, R6
-	MOVW 0(R6), R7
-	MOVD c+32(FP), R0
-	ADD R7<<2, R0
-	MOVW 4(R6), R7
-	MOVD c+32(FP), R1
-	ADD R7<<2, R1
-	MOVW 8(R6), R7
-	MOVD c+32(FP), R2
-	ADD R7<<2, R2
-	MOVW 12(R6), R7
-	MOVD c+32(FP), R3
-	ADD R7<<2, R3
-	MOVW 16(R6), R7
-	MOVD c+32(FP), R4
-	ADD R7<<2, R4
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	FMOVQ 0(R1), F4
-	FMOVQ 16(R1), F5
-	FMOVQ 32(R1), F6
-	FMOVQ 48(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 16(R2), F9
-	FMOVQ 32(R2), F10
-	FMOVQ 48(R2), F11
-	FMOVQ 0(R3), F12
-	FMOVQ 16(R3), F13
-	FMOVQ 32(R3), F14
-	FMOVQ 48(R3), F15
-	FMOVQ 0(R4), F16
-	FMOVQ 16(R4), F17
-	FMOVQ 32(R4), F18
-	FMOVQ 48(R4), F19
-done2:
-	MOVD rows+8(FP), R6
-	ADD R5<<0, R6
-	MOVW 0(R6), R7
-	MOVD a+0(FP), R0
-	ADD R7<<2, R0
-	MOVW 4(R6), R7
-	MOVD a+0(FP), R1
-	ADD R7<<2, R1
-	MOVW 8(R6), R7
-	MOVD a+0(FP), R2
-	ADD R7<<2, R2
-	MOVW 12(R6), R7
-	MOVD a+0(FP), R3
-	ADD R7<<2, R3
-	MOVW 16(R6), R7
-	MOVD a+0(FP), R4
-	ADD R7<<2, R4
-	MOVD b+24(FP), R9
-	MOVD terms+16(FP), R6
-	MOVD depth+64(FP), R8
-repeat3:
-	MOVW 0(R6), R7
-	FMOVQ 0(R9), F20
-	FMOVQ 16(R9), F21
-	FMOVQ 32(R9), F22
-	FMOVQ 48(R9), F23
-	PRFM 2048(R9), PLDL1KEEP
-	FMOVS (R0)(R7<<2), F24
-	WORD $0x4f981280 // fmla v0.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a1 // fmla v1.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812c2 // fmla v2.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812e3 // fmla v3.4s, v23.4s, v24.s[0]
-	FMOVS (R1)(R7<<2), F25
-	WORD $0x4f991284 // fmla v4.4s, v20.4s, v25.s[0]
-	WORD $0x4f9912a5 // fmla v5.4s, v21.4s, v25.s[0]
-	WORD $0x4f9912c6 // fmla v6.4s, v22.4s, v25.s[0]
-	WORD $0x4f9912e7 // fmla v7.4s, v23.4s, v25.s[0]
-	FMOVS (R2)(R7<<2), F24
-	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ca // fmla v10.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812eb // fmla v11.4s, v23.4s, v24.s[0]
-	FMOVS (R3)(R7<<2), F25
-	WORD $0x4f99128c // fmla v12.4s, v20.4s, v25.s[0]
-	WORD $0x4f9912ad // fmla v13.4s, v21.4s, v25.s[0]
-	WORD $0x4f9912ce // fmla v14.4s, v22.4s, v25.s[0]
-	WORD $0x4f9912ef // fmla v15.4s, v23.4s, v25.s[0]
-	FMOVS (R4)(R7<<2), F24
-	WORD $0x4f981290 // fmla v16.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812b1 // fmla v17.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812d2 // fmla v18.4s, v22.4s, v24.s[0]
-	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	ADD R10<<0, R9
-	ADD $4, R6
-	SUB $1, R8
-	CBNZ R8, repeat3
-	MOVD rectify+88(FP), R6
-	CBZ R6, store
-	VEOR V24.B16, V24.B16, V24.B16
-	WORD $0x4e20f700 // fmax v0.4s, v24.4s, v0.4s
-	WORD $0x4e21f701 // fmax v1.4s, v24.4s, v1.4s
-	WORD $0x4e22f702 // fmax v2.4s, v24.4s, v2.4s
-	WORD $0x4e23f703 // fmax v3.4s, v24.4s, v3.4s
-	WORD $0x4e24f704 // fmax v4.4s, v24.4s, v4.4s
-	WORD $0x4e25f705 // fmax v5.4s, v24.4s, v5.4s
-	WORD $0x4e26f706 // fmax v6.4s, v24.4s, v6.4s
-	WORD $0x4e27f707 // fmax v7.4s, v24.4s, v7.4s
-	WORD $0x4e28f708 // fmax v8.4s, v24.4s, v8.4s
-	WORD $0x4e29f709 // fmax v9.4s, v24.4s, v9.4s
-	WORD $0x4e2af70a // fmax v10.4s, v24.4s, v10.4s
-	WORD $0x4e2bf70b // fmax v11.4s, v24.4s, v11.4s
-	WORD $0x4e2cf70c // fmax v12.4s, v24.4s, v12.4s
-	WORD $0x4e2df70d // fmax v13.4s, v24.4s, v13.4s
-	WORD $0x4e2ef70e // fmax v14.4s, v24.4s, v14.4s
-	WORD $0x4e2ff70f // fmax v15.4s, v24.4s, v15.4s
-	WORD $0x4e30f710 // fmax v16.4s, v24.4s, v16.4s
-	WORD $0x4e31f711 // fmax v17.4s, v24.4s, v17.4s
-	WORD $0x4e32f712 // fmax v18.4s, v24.4s, v18.4s
-	WORD $0x4e33f713 // fmax v19.4s, v24.4s, v19.4s
-store:
-	MOVD outRows+40(FP), R6
-	ADD R5<<0, R6
-	MOVW 0(R6), R7
-	MOVD c+32(FP), R0
-	ADD R7<<2, R0
-	MOVW 4(R6), R7
-	MOVD c+32(FP), R1
-	ADD R7<<2, R1
-	MOVW 8(R6), R7
-	MOVD c+32(FP), R2
-	ADD R7<<2, R2
-	MOVW 12(R6), R7
-	MOVD c+32(FP), R3
-	ADD R7<<2, R3
-	MOVW 16(R6), R7
-	MOVD c+32(FP), R4
-	ADD R7<<2, R4
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	FMOVQ F4, 0(R1)
-	FMOVQ F5, 16(R1)
-	FMOVQ F6, 32(R1)
-	FMOVQ F7, 48(R1)
-	FMOVQ F8, 0(R2)
-	FMOVQ F9, 16(R2)
-	FMOVQ F10, 32(R2)
-	FMOVQ F11, 48(R2)
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVQ F14, 32(R3)
-	FMOVQ F15, 48(R3)
-	FMOVQ F16, 0(R4)
-	FMOVQ F17, 16(R4)
-	FMOVQ F18, 32(R4)
-	FMOVQ F19, 48(R4)
-	ADD $20, R5
-	MOVD tableBytes+56(FP), R7
-	CMP R7, R5
-	BLT tile
-	RET
-
-// func product6x16NEON(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int)
-TEXT ·product6x16NEON(SB), NOSPLIT, $0-96
-	MOVD rowBytes+72(FP), R11
+// func product16NEON(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int)
+TEXT ·product16NEON(SB), NOSPLIT, $0-128
+	MOVD rowBytes+96(FP), R11
+group:
 	MOVD $0, R6
-tile:
-	MOVD start+48(FP), R7
-	CBZ R7, otherwise1
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	FMOVQ 32(R7), F6
-	FMOVQ 48(R7), F7
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
-	FMOVQ 32(R7), F10
-	FMOVQ 48(R7), F11
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
-	FMOVQ 48(R7), F15
-	FMOVQ 0(R7), F16
-	FMOVQ 16(R7), F17
-	FMOVQ 32(R7), F18
-	FMOVQ 48(R7), F19
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
-	B done2
-otherwise1:
+	B test2
+tile1:
+	MOVD add+112(FP), R7
+	CBZ R7, otherwise3
 	MOVD outRows+40(FP), R7
 	ADD R6<<0, R7
 	MOVW 0(R7), R8
@@ -908,7 +649,62 @@ otherwise1:
 	FMOVQ 16(R5), F21
 	FMOVQ 32(R5), F22
 	FMOVQ 48(R5), F23
-done2:
+	B done4
+otherwise3:
+	MOVD bias+48(FP), R7
+	CBZ R7, otherwise5
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
+	FMOVQ 0(R7), F4
+	FMOVQ 16(R7), F5
+	FMOVQ 32(R7), F6
+	FMOVQ 48(R7), F7
+	FMOVQ 0(R7), F8
+	FMOVQ 16(R7), F9
+	FMOVQ 32(R7), F10
+	FMOVQ 48(R7), F11
+	FMOVQ 0(R7), F12
+	FMOVQ 16(R7), F13
+	FMOVQ 32(R7), F14
+	FMOVQ 48(R7), F15
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
+	FMOVQ 32(R7), F18
+	FMOVQ 48(R7), F19
+	FMOVQ 0(R7), F20
+	FMOVQ 16(R7), F21
+	FMOVQ 32(R7), F22
+	FMOVQ 48(R7), F23
+	B done6
+otherwise5:
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	VEOR V8.B16, V8.B16, V8.B16
+	VEOR V9.B16, V9.B16, V9.B16
+	VEOR V10.B16, V10.B16, V10.B16
+	VEOR V11.B16, V11.B16, V11.B16
+	VEOR V12.B16, V12.B16, V12.B16
+	VEOR V13.B16, V13.B16, V13.B16
+	VEOR V14.B16, V14.B16, V14.B16
+	VEOR V15.B16, V15.B16, V15.B16
+	VEOR V16.B16, V16.B16, V16.B16
+	VEOR V17.B16, V17.B16, V17.B16
+	VEOR V18.B16, V18.B16, V18.B16
+	VEOR V19.B16, V19.B16, V19.B16
+	VEOR V20.B16, V20.B16, V20.B16
+	VEOR V21.B16, V21.B16, V21.B16
+	VEOR V22.B16, V22.B16, V22.B16
+	VEOR V23.B16, V23.B16, V23.B16
+done6:
+done4:
 	MOVD rows+8(FP), R7
 	ADD R6<<0, R7
 	MOVW 0(R7), R8
@@ -931,8 +727,8 @@ done2:
 	ADD R8<<2, R5
 	MOVD b+24(FP), R10
 	MOVD terms+16(FP), R7
-	MOVD depth+64(FP), R9
-repeat3:
+	MOVD depth+88(FP), R9
+repeat7:
 	MOVW 0(R7), R8
 	FMOVQ 0(R10), F24
 	FMOVQ 16(R10), F25
@@ -972,9 +768,9 @@ repeat3:
 	ADD R11<<0, R10
 	ADD $4, R7
 	SUB $1, R9
-	CBNZ R9, repeat3
-	MOVD rectify+88(FP), R7
-	CBZ R7, store
+	CBNZ R9, repeat7
+	MOVD rectify+120(FP), R7
+	CBZ R7, store8
 	VEOR V28.B16, V28.B16, V28.B16
 	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
 	WORD $0x4e21f781 // fmax v1.4s, v28.4s, v1.4s
@@ -1000,7 +796,7 @@ repeat3:
 	WORD $0x4e35f795 // fmax v21.4s, v28.4s, v21.4s
 	WORD $0x4e36f796 // fmax v22.4s, v28.4s, v22.4s
 	WORD $0x4e37f797 // fmax v23.4s, v28.4s, v23.4s
-store:
+store8:
 	MOVD outRows+40(FP), R7
 	ADD R6<<0, R7
 	MOVW 0(R7), R8
@@ -1045,10 +841,434 @@ store:
 	FMOVQ F21, 16(R5)
 	FMOVQ F22, 32(R5)
 	FMOVQ F23, 48(R5)
+	PRFM 64(R0), PLDL1KEEP
+	PRFM 64(R1), PLDL1KEEP
+	PRFM 64(R2), PLDL1KEEP
+	PRFM 64(R3), PLDL1KEEP
+	PRFM 64(R4), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
 	ADD $24, R6
-	MOVD tableBytes+56(FP), R8
+test2:
+	MOVD sixBytes+56(FP), R8
 	CMP R8, R6
-	BLT tile
+	BLT tile1
+	B test10
+tile9:
+	MOVD add+112(FP), R7
+	CBZ R7, otherwise11
+	MOVD outRows+40(FP), R7
+	ADD R6<<0, R7
+	MOVW 0(R7), R8
+	MOVD c+32(FP), R1
+	ADD R8<<2, R1
+	MOVW 4(R7), R8
+	MOVD c+32(FP), R2
+	ADD R8<<2, R2
+	MOVW 8(R7), R8
+	MOVD c+32(FP), R3
+	ADD R8<<2, R3
+	MOVW 12(R7), R8
+	MOVD c+32(FP), R4
+	ADD R8<<2, R4
+	MOVW 16(R7), R8
+	MOVD c+32(FP), R5
+	ADD R8<<2, R5
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R3), F12
+	FMOVQ 16(R3), F13
+	FMOVQ 32(R3), F14
+	FMOVQ 48(R3), F15
+	FMOVQ 0(R4), F16
+	FMOVQ 16(R4), F17
+	FMOVQ 32(R4), F18
+	FMOVQ 48(R4), F19
+	FMOVQ 0(R5), F20
+	FMOVQ 16(R5), F21
+	FMOVQ 32(R5), F22
+	FMOVQ 48(R5), F23
+	B done12
+otherwise11:
+	MOVD bias+48(FP), R7
+	CBZ R7, otherwise13
+	FMOVQ 0(R7), F4
+	FMOVQ 16(R7), F5
+	FMOVQ 32(R7), F6
+	FMOVQ 48(R7), F7
+	FMOVQ 0(R7), F8
+	FMOVQ 16(R7), F9
+	FMOVQ 32(R7), F10
+	FMOVQ 48(R7), F11
+	FMOVQ 0(R7), F12
+	FMOVQ 16(R7), F13
+	FMOVQ 32(R7), F14
+	FMOVQ 48(R7), F15
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
+	FMOVQ 32(R7), F18
+	FMOVQ 48(R7), F19
+	FMOVQ 0(R7), F20
+	FMOVQ 16(R7), F21
+	FMOVQ 32(R7), F22
+	FMOVQ 48(R7), F23
+	B done14
+otherwise13:
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	VEOR V8.B16, V8.B16, V8.B16
+	VEOR V9.B16, V9.B16, V9.B16
+	VEOR V10.B16, V10.B16, V10.B16
+	VEOR V11.B16, V11.B16, V11.B16
+	VEOR V12.B16, V12.B16, V12.B16
+	VEOR V13.B16, V13.B16, V13.B16
+	VEOR V14.B16, V14.B16, V14.B16
+	VEOR V15.B16, V15.B16, V15.B16
+	VEOR V16.B16, V16.B16, V16.B16
+	VEOR V17.B16, V17.B16, V17.B16
+	VEOR V18.B16, V18.B16, V18.B16
+	VEOR V19.B16, V19.B16, V19.B16
+	VEOR V20.B16, V20.B16, V20.B16
+	VEOR V21.B16, V21.B16, V21.B16
+	VEOR V22.B16, V22.B16, V22.B16
+	VEOR V23.B16, V23.B16, V23.B16
+done14:
+done12:
+	MOVD rows+8(FP), R7
+	ADD R6<<0, R7
+	MOVW 0(R7), R8
+	MOVD a+0(FP), R1
+	ADD R8<<2, R1
+	MOVW 4(R7), R8
+	MOVD a+0(FP), R2
+	ADD R8<<2, R2
+	MOVW 8(R7), R8
+	MOVD a+0(FP), R3
+	ADD R8<<2, R3
+	MOVW 12(R7), R8
+	MOVD a+0(FP), R4
+	ADD R8<<2, R4
+	MOVW 16(R7), R8
+	MOVD a+0(FP), R5
+	ADD R8<<2, R5
+	MOVD b+24(FP), R10
+	MOVD terms+16(FP), R7
+	MOVD depth+88(FP), R9
+repeat15:
+	MOVW 0(R7), R8
+	FMOVQ 0(R10), F24
+	FMOVQ 16(R10), F25
+	FMOVQ 32(R10), F26
+	FMOVQ 48(R10), F27
+	PRFM 2048(R10), PLDL1KEEP
+	FMOVS (R1)(R8<<2), F28
+	WORD $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1346 // fmla v6.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1367 // fmla v7.4s, v27.4s, v28.s[0]
+	FMOVS (R2)(R8<<2), F29
+	WORD $0x4f9d1308 // fmla v8.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1329 // fmla v9.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d134a // fmla v10.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d136b // fmla v11.4s, v27.4s, v29.s[0]
+	FMOVS (R3)(R8<<2), F28
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c134e // fmla v14.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c136f // fmla v15.4s, v27.4s, v28.s[0]
+	FMOVS (R4)(R8<<2), F29
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1352 // fmla v18.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1373 // fmla v19.4s, v27.4s, v29.s[0]
+	FMOVS (R5)(R8<<2), F28
+	WORD $0x4f9c1314 // fmla v20.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1335 // fmla v21.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1356 // fmla v22.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1377 // fmla v23.4s, v27.4s, v28.s[0]
+	ADD R11<<0, R10
+	ADD $4, R7
+	SUB $1, R9
+	CBNZ R9, repeat15
+	MOVD rectify+120(FP), R7
+	CBZ R7, store16
+	VEOR V28.B16, V28.B16, V28.B16
+	WORD $0x4e24f784 // fmax v4.4s, v28.4s, v4.4s
+	WORD $0x4e25f785 // fmax v5.4s, v28.4s, v5.4s
+	WORD $0x4e26f786 // fmax v6.4s, v28.4s, v6.4s
+	WORD $0x4e27f787 // fmax v7.4s, v28.4s, v7.4s
+	WORD $0x4e28f788 // fmax v8.4s, v28.4s, v8.4s
+	WORD $0x4e29f789 // fmax v9.4s, v28.4s, v9.4s
+	WORD $0x4e2af78a // fmax v10.4s, v28.4s, v10.4s
+	WORD $0x4e2bf78b // fmax v11.4s, v28.4s, v11.4s
+	WORD $0x4e2cf78c // fmax v12.4s, v28.4s, v12.4s
+	WORD $0x4e2df78d // fmax v13.4s, v28.4s, v13.4s
+	WORD $0x4e2ef78e // fmax v14.4s, v28.4s, v14.4s
+	WORD $0x4e2ff78f // fmax v15.4s, v28.4s, v15.4s
+	WORD $0x4e30f790 // fmax v16.4s, v28.4s, v16.4s
+	WORD $0x4e31f791 // fmax v17.4s, v28.4s, v17.4s
+	WORD $0x4e32f792 // fmax v18.4s, v28.4s, v18.4s
+	WORD $0x4e33f793 // fmax v19.4s, v28.4s, v19.4s
+	WORD $0x4e34f794 // fmax v20.4s, v28.4s, v20.4s
+	WORD $0x4e35f795 // fmax v21.4s, v28.4s, v21.4s
+	WORD $0x4e36f796 // fmax v22.4s, v28.4s, v22.4s
+	WORD $0x4e37f797 // fmax v23.4s, v28.4s, v23.4s
+store16:
+	MOVD outRows+40(FP), R7
+	ADD R6<<0, R7
+	MOVW 0(R7), R8
+	MOVD c+32(FP), R1
+	ADD R8<<2, R1
+	MOVW 4(R7), R8
+	MOVD c+32(FP), R2
+	ADD R8<<2, R2
+	MOVW 8(R7), R8
+	MOVD c+32(FP), R3
+	ADD R8<<2, R3
+	MOVW 12(R7), R8
+	MOVD c+32(FP), R4
+	ADD R8<<2, R4
+	MOVW 16(R7), R8
+	MOVD c+32(FP), R5
+	ADD R8<<2, R5
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ F12, 0(R3)
+	FMOVQ F13, 16(R3)
+	FMOVQ F14, 32(R3)
+	FMOVQ F15, 48(R3)
+	FMOVQ F16, 0(R4)
+	FMOVQ F17, 16(R4)
+	FMOVQ F18, 32(R4)
+	FMOVQ F19, 48(R4)
+	FMOVQ F20, 0(R5)
+	FMOVQ F21, 16(R5)
+	FMOVQ F22, 32(R5)
+	FMOVQ F23, 48(R5)
+	PRFM 64(R1), PLDL1KEEP
+	PRFM 64(R2), PLDL1KEEP
+	PRFM 64(R3), PLDL1KEEP
+	PRFM 64(R4), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	ADD $20, R6
+test10:
+	MOVD fiveBytes+64(FP), R8
+	CMP R8, R6
+	BLT tile9
+	B test18
+tile17:
+	MOVD add+112(FP), R7
+	CBZ R7, otherwise19
+	MOVD outRows+40(FP), R7
+	ADD R6<<0, R7
+	MOVW 0(R7), R8
+	MOVD c+32(FP), R2
+	ADD R8<<2, R2
+	MOVW 4(R7), R8
+	MOVD c+32(FP), R3
+	ADD R8<<2, R3
+	MOVW 8(R7), R8
+	MOVD c+32(FP), R4
+	ADD R8<<2, R4
+	MOVW 12(R7), R8
+	MOVD c+32(FP), R5
+	ADD R8<<2, R5
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 0(R3), F12
+	FMOVQ 16(R3), F13
+	FMOVQ 32(R3), F14
+	FMOVQ 48(R3), F15
+	FMOVQ 0(R4), F16
+	FMOVQ 16(R4), F17
+	FMOVQ 32(R4), F18
+	FMOVQ 48(R4), F19
+	FMOVQ 0(R5), F20
+	FMOVQ 16(R5), F21
+	FMOVQ 32(R5), F22
+	FMOVQ 48(R5), F23
+	B done20
+otherwise19:
+	MOVD bias+48(FP), R7
+	CBZ R7, otherwise21
+	FMOVQ 0(R7), F8
+	FMOVQ 16(R7), F9
+	FMOVQ 32(R7), F10
+	FMOVQ 48(R7), F11
+	FMOVQ 0(R7), F12
+	FMOVQ 16(R7), F13
+	FMOVQ 32(R7), F14
+	FMOVQ 48(R7), F15
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
+	FMOVQ 32(R7), F18
+	FMOVQ 48(R7), F19
+	FMOVQ 0(R7), F20
+	FMOVQ 16(R7), F21
+	FMOVQ 32(R7), F22
+	FMOVQ 48(R7), F23
+	B done22
+otherwise21:
+	VEOR V8.B16, V8.B16, V8.B16
+	VEOR V9.B16, V9.B16, V9.B16
+	VEOR V10.B16, V10.B16, V10.B16
+	VEOR V11.B16, V11.B16, V11.B16
+	VEOR V12.B16, V12.B16, V12.B16
+	VEOR V13.B16, V13.B16, V13.B16
+	VEOR V14.B16, V14.B16, V14.B16
+	VEOR V15.B16, V15.B16, V15.B16
+	VEOR V16.B16, V16.B16, V16.B16
+	VEOR V17.B16, V17.B16, V17.B16
+	VEOR V18.B16, V18.B16, V18.B16
+	VEOR V19.B16, V19.B16, V19.B16
+	VEOR V20.B16, V20.B16, V20.B16
+	VEOR V21.B16, V21.B16, V21.B16
+	VEOR V22.B16, V22.B16, V22.B16
+	VEOR V23.B16, V23.B16, V23.B16
+done22:
+done20:
+	MOVD rows+8(FP), R7
+	ADD R6<<0, R7
+	MOVW 0(R7), R8
+	MOVD a+0(FP), R2
+	ADD R8<<2, R2
+	MOVW 4(R7), R8
+	MOVD a+0(FP), R3
+	ADD R8<<2, R3
+	MOVW 8(R7), R8
+	MOVD a+0(FP), R4
+	ADD R8<<2, R4
+	MOVW 12(R7), R8
+	MOVD a+0(FP), R5
+	ADD R8<<2, R5
+	MOVD b+24(FP), R10
+	MOVD terms+16(FP), R7
+	MOVD depth+88(FP), R9
+repeat23:
+	MOVW 0(R7), R8
+	FMOVQ 0(R10), F24
+	FMOVQ 16(R10), F25
+	FMOVQ 32(R10), F26
+	FMOVQ 48(R10), F27
+	PRFM 2048(R10), PLDL1KEEP
+	FMOVS (R2)(R8<<2), F28
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
+	FMOVS (R3)(R8<<2), F29
+	WORD $0x4f9d130c // fmla v12.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d132d // fmla v13.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d134e // fmla v14.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d136f // fmla v15.4s, v27.4s, v29.s[0]
+	FMOVS (R4)(R8<<2), F28
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	FMOVS (R5)(R8<<2), F29
+	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
+	ADD R11<<0, R10
+	ADD $4, R7
+	SUB $1, R9
+	CBNZ R9, repeat23
+	MOVD rectify+120(FP), R7
+	CBZ R7, store24
+	VEOR V28.B16, V28.B16, V28.B16
+	WORD $0x4e28f788 // fmax v8.4s, v28.4s, v8.4s
+	WORD $0x4e29f789 // fmax v9.4s, v28.4s, v9.4s
+	WORD $0x4e2af78a // fmax v10.4s, v28.4s, v10.4s
+	WORD $0x4e2bf78b // fmax v11.4s, v28.4s, v11.4s
+	WORD $0x4e2cf78c // fmax v12.4s, v28.4s, v12.4s
+	WORD $0x4e2df78d // fmax v13.4s, v28.4s, v13.4s
+	WORD $0x4e2ef78e // fmax v14.4s, v28.4s, v14.4s
+	WORD $0x4e2ff78f // fmax v15.4s, v28.4s, v15.4s
+	WORD $0x4e30f790 // fmax v16.4s, v28.4s, v16.4s
+	WORD $0x4e31f791 // fmax v17.4s, v28.4s, v17.4s
+	WORD $0x4e32f792 // fmax v18.4s, v28.4s, v18.4s
+	WORD $0x4e33f793 // fmax v19.4s, v28.4s, v19.4s
+	WORD $0x4e34f794 // fmax v20.4s, v28.4s, v20.4s
+	WORD $0x4e35f795 // fmax v21.4s, v28.4s, v21.4s
+	WORD $0x4e36f796 // fmax v22.4s, v28.4s, v22.4s
+	WORD $0x4e37f797 // fmax v23.4s, v28.4s, v23.4s
+store24:
+	MOVD outRows+40(FP), R7
+	ADD R6<<0, R7
+	MOVW 0(R7), R8
+	MOVD c+32(FP), R2
+	ADD R8<<2, R2
+	MOVW 4(R7), R8
+	MOVD c+32(FP), R3
+	ADD R8<<2, R3
+	MOVW 8(R7), R8
+	MOVD c+32(FP), R4
+	ADD R8<<2, R4
+	MOVW 12(R7), R8
+	MOVD c+32(FP), R5
+	ADD R8<<2, R5
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	FMOVQ F12, 0(R3)
+	FMOVQ F13, 16(R3)
+	FMOVQ F14, 32(R3)
+	FMOVQ F15, 48(R3)
+	FMOVQ F16, 0(R4)
+	FMOVQ F17, 16(R4)
+	FMOVQ F18, 32(R4)
+	FMOVQ F19, 48(R4)
+	FMOVQ F20, 0(R5)
+	FMOVQ F21, 16(R5)
+	FMOVQ F22, 32(R5)
+	FMOVQ F23, 48(R5)
+	PRFM 64(R2), PLDL1KEEP
+	PRFM 64(R3), PLDL1KEEP
+	PRFM 64(R4), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	ADD $16, R6
+test18:
+	MOVD fourBytes+72(FP), R8
+	CMP R8, R6
+	BLT tile17
+	MOVD panelBytes+104(FP), R8
+	MOVD b+24(FP), R7
+	ADD R8<<0, R7
+	MOVD R7, b+24(FP)
+	MOVD c+32(FP), R7
+	ADD $64, R7
+	MOVD R7, c+32(FP)
+	MOVD bias+48(FP), R7
+	CBZ R7, unbiased
+	ADD $64, R7
+unbiased:
+	MOVD R7, bias+48(FP)
+	MOVD groups+80(FP), R7
+	ADD $-1, R7
+	MOVD R7, groups+80(FP)
+	CBZ R7, otherwise25
+	B group
+	B done26
+otherwise25:
+done26:
 	RET
 
 // func gather16NEON(row, table *float32, cells *int32, values *float32, pairs, rowBytes int)

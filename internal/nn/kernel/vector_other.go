@@ -16,6 +16,10 @@ func affineVector(dst, src, scale, shift *float32, pixels, bytes int, slope floa
 	panic("kernel: no such routine on this processor")
 }
 
+func affineSumsVector(sums, src, scale, shift *float32, pixels, bytes int, slope float32) {
+	panic("kernel: no such routine on this processor")
+}
+
 func affineBackVector(dst, grad, src, scale, shift, sums, products *float32, pixels, bytes int, slope float32) {
 	panic("kernel: no such routine on this processor")
 }
@@ -48,51 +52,19 @@ func rootVector(dst, src *float32, bytes int) {
 	panic("kernel: no such routine on this processor")
 }
 
-func product4x16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
+func product16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
 	panic("kernel: no such routine on this processor")
 }
 
-func product5x16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
+func product32Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
 	panic("kernel: no such routine on this processor")
 }
 
-func product6x16Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
+func product48Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
 	panic("kernel: no such routine on this processor")
 }
 
-func product4x32Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product5x32Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product6x32Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product4x48Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product5x48Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product6x48Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product4x64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product5x64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
-	panic("kernel: no such routine on this processor")
-}
-
-func product6x64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, tableBytes, depth, rowBytes, panelBytes, rectify int) {
+func product64Vector(a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int) {
 	panic("kernel: no such routine on this processor")
 }
 

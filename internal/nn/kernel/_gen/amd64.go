@@ -56,14 +56,15 @@ func (x *amd64) operand(operand any) string {
 	return operand.(string)
 }
 
-func (x *amd64) loadArg(r reg, arg string) { x.op("MOVQ", arg, r) }
-func (x *amd64) loadInt32(r reg, m mem)    { x.op("MOVLQSX", m, r) }
-func (x *amd64) setInt(r reg, n int)       { x.op("MOVQ", n, r) }
-func (x *amd64) moveInt(r, from reg)       { x.op("MOVQ", from, r) }
-func (x *amd64) mulInt(r, other reg)       { x.op("IMULQ", other, r) }
-func (x *amd64) addImmediate(r reg, n int) { x.op("ADDQ", n, r) }
-func (x *amd64) jump(label string)         { x.op("JMP", label) }
-func (x *amd64) prefetch(m mem)            { x.op("PREFETCHT0", m) }
+func (x *amd64) loadArg(r reg, arg string)  { x.op("MOVQ", arg, r) }
+func (x *amd64) storeArg(arg string, r reg) { x.op("MOVQ", r, arg) }
+func (x *amd64) loadInt32(r reg, m mem)     { x.op("MOVLQSX", m, r) }
+func (x *amd64) setInt(r reg, n int)        { x.op("MOVQ", n, r) }
+func (x *amd64) moveInt(r, from reg)        { x.op("MOVQ", from, r) }
+func (x *amd64) mulInt(r, other reg)        { x.op("IMULQ", other, r) }
+func (x *amd64) addImmediate(r reg, n int)  { x.op("ADDQ", n, r) }
+func (x *amd64) jump(label string)          { x.op("JMP", label) }
+func (x *amd64) prefetch(m mem)             { x.op("PREFETCHT0", m) }
 
 func (x *amd64) readAhead(streams []reg, index reg) {
 	const page = 4096

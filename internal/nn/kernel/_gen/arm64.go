@@ -30,6 +30,7 @@ func (x *arm64) address(m mem) string {
 }
 
 func (x *arm64) loadArg(r reg, arg string)      { x.emit("MOVD %s, R%d", arg, r) }
+func (x *arm64) storeArg(arg string, r reg)     { x.emit("MOVD R%d, %s", r, arg) }
 func (x *arm64) loadInt32(r reg, m mem)         { x.emit("MOVW %s, R%d", x.address(m), r) }
 func (x *arm64) setInt(r reg, n int)            { x.emit("MOVD $%d, R%d", n, r) }
 func (x *arm64) moveInt(r, from reg)            { x.emit("MOVD R%d, R%d", from, r) }

@@ -15,6 +15,7 @@ type builder struct {
 	vecs     vec // the next free vector register
 	held     map[float32]vec
 	labels   int
+	rare     []func() // write the paths that are seldom taken, after the routine's end
 }
 
 type param struct{ name, kind string }

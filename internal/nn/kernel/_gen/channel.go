@@ -7,6 +7,7 @@ func init() {
 		routine{name: "addScaled", params: "dst, src *float32, bytes int, scale float32", body: addScaled},
 		routine{name: "sumPixels", params: "sums, src *float32, pixels, bytes int", body: sumPixels},
 		routine{name: "affine", params: "dst, src, scale, shift *float32, pixels, bytes int, slope float32", body: affine},
+		routine{name: "affineSums", params: "sums, src, scale, shift *float32, pixels, bytes int, slope float32", body: affineSums},
 		routine{name: "affineBack", body: affineBack,
 			params: "dst, grad, src, scale, shift, sums, products *float32, pixels, bytes int, slope float32"},
 		routine{name: "blend", params: "dst, src, keep, scale, shift *float32, pixels, bytes int", body: blend},
@@ -47,14 +48,25 @@ func (b *builder) scaleAndShift(v, x, t vec, scale, shift mem) {
 }
 
 func affine(b *builder) {
-	dst, src, scale, shift := b.arg("dst"), b.arg("src"), b.arg("scale"), b.arg("shift")
+	dst := b.arg("dst")
+	b.eachRectified([]reg{dst}, func(i reg, v, _ vec) { b.store(indexed(dst, i), v) })
+}
+
+func affineSums(b *builder) {
+	sums := b.arg("sums")
+	b.eachRectified(nil, func(i reg, v, t vec) { b.accumulate(indexed(sums, i), v, t) })
+}
+
+// eachRectified gives use each vector of rectify(src·scale + shift), and a temporary.
+func (b *builder) eachRectified(otherStreams []reg, use func(i reg, v, t vec)) {
+	src, scale, shift := b.arg("src"), b.arg("scale"), b.arg("shift")
 	slope, x, v, t := b.splat("slope"), b.vec(), b.vec(), b.vec()
-	b.eachVector([]reg{dst, src}, func(i reg) {
+	b.eachVector(append(otherStreams, src), func(i reg) {
 		b.load(x, indexed(src, i))
 		b.scaleAndShift(v, x, t, indexed(scale, i), indexed(shift, i))
 		b.mul(t, v, slope)
 		b.max(v, t, v)
-		b.store(indexed(dst, i), v)
+		use(i, v, t)
 	})
 }
 

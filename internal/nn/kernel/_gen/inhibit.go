@@ -34,26 +34,27 @@ func newWindows(b *builder) windows {
 func (w windows) each(streams []reg, fetch func(v vec, i reg), body func(i reg)) {
 	next := w.reg()
 	w.eachPixel(streams, func(i, bytes reg) {
-		loop, more, sum := w.newLabel("vector"), w.newLabel("more"), w.newLabel("sum")
+		loop, test := w.newLabel("vector"), w.newLabel("test")
+		step := func(fetchNext func()) {
+			w.move(w.before, w.here)
+			w.move(w.here, w.after)
+			fetchNext()
+			w.window(w.sum, w.before, w.here, w.after, w.t)
+			body(i)
+		}
 		w.setInt(i, 0)
 		w.setInt(next, w.vectorBytes())
 		w.zero(w.here)
 		fetch(w.after, i)
+		w.jump(test)
 		w.label(loop)
 		w.readAhead(streams, i)
-		w.move(w.before, w.here)
-		w.move(w.here, w.after)
-		w.jumpIfLess(next, bytes, more)
-		w.zero(w.after)
-		w.jump(sum)
-		w.label(more)
-		fetch(w.after, next)
-		w.label(sum)
-		w.window(w.sum, w.before, w.here, w.after, w.t)
-		body(i)
+		step(func() { fetch(w.after, next) })
 		w.moveInt(i, next)
 		w.addImmediate(next, w.vectorBytes())
-		w.jumpIfLess(i, bytes, loop)
+		w.label(test)
+		w.jumpIfLess(next, bytes, loop)
+		step(func() { w.zero(w.after) })
 	})
 }
 
@@ -77,14 +78,16 @@ func (w windows) factor() vec {
 		w.mulAdd(v, previous, w.sum)
 		previous = v
 	}
-	w.jump(done)
-	w.label(strong)
-	w.add(other, w.sum, w.constant(f, 1))
-	w.sqrt(f, other)
-	w.mul(other, other, f)
-	w.sqrt(other, other)
-	w.div(f, w.constant(f, 1), other)
 	w.label(done)
+	w.rare = append(w.rare, func() {
+		w.label(strong)
+		w.add(other, w.sum, w.constant(f, 1))
+		w.sqrt(f, other)
+		w.mul(other, other, f)
+		w.sqrt(other, other)
+		w.div(f, w.constant(f, 1), other)
+		w.jump(done)
+	})
 	return f
 }
 

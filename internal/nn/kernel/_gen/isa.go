@@ -28,6 +28,7 @@ type isa interface {
 	registers() (general, vector int)
 
 	loadArg(r reg, arg string)
+	storeArg(arg string, r reg)
 	loadInt32(r reg, m mem)
 	setInt(r reg, n int)
 	moveInt(r, from reg)

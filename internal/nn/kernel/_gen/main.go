@@ -92,6 +92,9 @@ func assemble(to target, routines []routine) string {
 		b := newBuilder(to.isa(t, constants), t, r.params)
 		r.body(b)
 		b.ret()
+		for _, path := range b.rare {
+			path()
+		}
 		fmt.Fprintf(&out, "\n// func %s%s(%s)\nTEXT ·%[1]s%[2]s(SB), NOSPLIT, $0-%[4]d\n%s", r.name, to.suffix, r.params, b.argBytes, t.String())
 	}
 	return out.String() + constants.data()

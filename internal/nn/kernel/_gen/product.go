@@ -7,33 +7,29 @@ const (
 	prefetchBytes = 2048 // how far ahead of B the product reads
 )
 
-const productParams = "a *float32, rows, terms *int32, b, c *float32, outRows *int32, start *float32, " +
-	"tableBytes, depth, rowBytes, panelBytes, rectify int"
+// The rows up to sixBytes of the tables are taken six at a time, those up to fiveBytes
+// five at a time, and the rest four at a time. That is done for each of some groups of panels.
+const productParams = "a *float32, rows, terms *int32, b, c *float32, outRows *int32, bias *float32, " +
+	"sixBytes, fiveBytes, fourBytes, groups, depth, rowBytes, panelBytes, add, rectify int"
 
-func eachTileShape(do func(name string, height, panels int)) {
-	for panels := 1; panels <= 4; panels++ {
-		for height := 4; height <= 6; height++ {
-			do(fmt.Sprintf("product%dx%d", height, panels*panel), height, panels)
-		}
+const widestProduct = 4 // panels
+
+func init() {
+	for panels := 1; panels <= widestProduct; panels++ {
+		routines = append(routines, routine{
+			name: fmt.Sprint("product", panels*panel), params: productParams, wide: panels > 1,
+			body: func(b *builder) { newTile(b, 6, panels).product() },
+		})
 	}
 }
 
-func init() {
-	eachTileShape(func(name string, height, panels int) {
-		routines = append(routines, routine{
-			name: name, params: productParams, wide: panels > 1,
-			body: func(b *builder) { newTile(b, height, panels).product() },
-		})
-	})
-}
-
-// productSwitch returns the Go function that picks a tile's routine. A table of
+// productSwitch returns the Go function that picks a width's routine. A table of
 // functions would make its arguments escape to the heap.
 func productSwitch() string {
-	source := "func productVector(height, panels int, " + productParams + ") {\nswitch 10*height + panels {\n"
-	eachTileShape(func(name string, height, panels int) {
-		source += fmt.Sprintf("case %d:\n%sVector%s\n", 10*height+panels, name, arguments(productParams))
-	})
+	source := "func productVector(panels int, " + productParams + ") {\nswitch panels {\n"
+	for panels := 1; panels <= widestProduct; panels++ {
+		source += fmt.Sprintf("case %d:\nproduct%dVector%s\n", panels, panels*panel, arguments(productParams))
+	}
 	return source + "}\n}\n"
 }
 
@@ -62,11 +58,45 @@ func newTile(b *builder, height, panels int) *tile {
 	}
 }
 
+// product has no registers left for its loop over the groups, so that moves the arguments themselves on.
 func (t *tile) product() {
 	weights, rowBytes := t.reg(), t.arg("rowBytes")
-	columns := t.columnAddresses(weights)
+	addresses := t.columnAddresses(weights)
+	t.label("group")
 	t.setInt(t.done, 0)
-	t.label("tile")
+	for i, end := range []string{"sixBytes", "fiveBytes", "fourBytes"} {
+		lower := *t
+		lower.sums, lower.rows = t.sums[i:], t.rows[i:]
+		lower.tiles(end, weights, rowBytes, addresses)
+	}
+	t.loadArg(t.q, t.args["panelBytes"])
+	t.changeArg("b", func() {
+		for range t.panels {
+			t.addInt(t.p, t.q, 1)
+		}
+	})
+	t.changeArg("c", func() { t.addImmediate(t.p, 4*panel*t.panels) })
+	t.changeArg("bias", func() {
+		t.jumpIfZero(t.p, "unbiased")
+		t.addImmediate(t.p, 4*panel*t.panels)
+		t.label("unbiased")
+	})
+	t.changeArg("groups", func() { t.addImmediate(t.p, -1) })
+	t.branch(t.p, func() { t.jump("group") }, func() {})
+}
+
+// changeArg runs change with an argument in t.p, and stores it again.
+func (t *tile) changeArg(name string, change func()) {
+	t.loadArg(t.p, t.args[name])
+	change()
+	t.storeArg(t.args[name], t.p)
+}
+
+// tiles computes tiles of t's height until the rows reach the argument end.
+func (t *tile) tiles(end string, weights, rowBytes reg, addresses []mem) {
+	next, test := t.newLabel("tile"), t.newLabel("test")
+	t.jump(test)
+	t.label(next)
 	t.begin()
 	t.locate("a", "rows")
 	t.loadArg(weights, t.args["b"])
@@ -75,7 +105,7 @@ func (t *tile) product() {
 	t.repeat(t.left, func() {
 		t.loadInt32(t.q, at(t.p))
 		for j, v := range t.columns {
-			t.load(v, columns[j])
+			t.load(v, addresses[j])
 		}
 		t.prefetch(mem{base: weights, offset: prefetchBytes})
 		for i, row := range t.rows {
@@ -90,8 +120,9 @@ func (t *tile) product() {
 	})
 	t.end()
 	t.addImmediate(t.done, 4*len(t.rows))
-	t.loadArg(t.q, t.args["tableBytes"])
-	t.jumpIfLess(t.done, t.q, "tile")
+	t.label(test)
+	t.loadArg(t.q, t.args[end])
+	t.jumpIfLess(t.done, t.q, next)
 }
 
 // columnAddresses says where each vector of one row of B lies.
@@ -129,23 +160,33 @@ func (t *tile) eachSum(do func(sum vec, row reg, offset int)) {
 	}
 }
 
-// begin loads the sums from start, or from C if start is nil.
+// begin starts the sums from C, from the bias or from 0.
 func (t *tile) begin() {
-	t.loadArg(t.p, t.args["start"])
+	t.loadArg(t.p, t.args["add"])
 	t.branch(t.p, func() {
-		t.eachSum(func(sum vec, _ reg, offset int) { t.load(sum, mem{base: t.p, offset: offset}) })
-	}, func() {
 		t.locate("c", "outRows")
 		t.eachSum(func(sum vec, row reg, offset int) { t.load(sum, mem{base: row, offset: offset}) })
+	}, func() {
+		t.loadArg(t.p, t.args["bias"])
+		t.branch(t.p, func() {
+			t.eachSum(func(sum vec, _ reg, offset int) { t.load(sum, mem{base: t.p, offset: offset}) })
+		}, func() {
+			t.eachSum(func(sum vec, _ reg, _ int) { t.zero(sum) })
+		})
 	})
 }
 
+// end stores the sums, and prefetches where the next group will store its own.
 func (t *tile) end() {
+	store := t.newLabel("store")
 	t.loadArg(t.p, t.args["rectify"])
-	t.jumpIfZero(t.p, "store")
+	t.jumpIfZero(t.p, store)
 	t.zero(t.scalars[0])
 	t.eachSum(func(sum vec, _ reg, _ int) { t.max(sum, t.scalars[0], sum) })
-	t.label("store")
+	t.label(store)
 	t.locate("c", "outRows")
 	t.eachSum(func(sum vec, row reg, offset int) { t.store(mem{base: row, offset: offset}, sum) })
+	for _, row := range t.rows {
+		t.prefetch(mem{base: row, offset: 4 * panel * t.panels})
+	}
 }
