@@ -8,7 +8,6 @@ import (
 	"image"
 	"image/png"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -257,90 +256,5 @@ func TestEveryExperimentTakesEveryModel(t *testing.T) {
 				t.Errorf("%s does not report on %s", line, model)
 			}
 		}
-	}
-}
-
-// tinyReproduction lays out data and models for a reproduce of a moment, and returns its command line.
-func tinyReproduction(t *testing.T, specs ...string) []string {
-	laboratory(t, append(specs, "two/bluebell=flowers/cornflower:2", "two/sunflower=flowers/sunflower:2", "g/day_left=route/day:6", "g/day_right=route/dusk:6")...)
-	args := strings.Fields("reproduce --quick --flowers two --gardens-point g --cache cache")
-	for _, name := range []string{"ann", "snn"} {
-		model, err := modelfile.Open(testkit.Fixture(name + ".safetensors"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		model.Input.Width, model.Input.Height = 10, 10 // a model file states its own input size
-		if err := model.Save(name + ".safetensors"); err != nil {
-			t.Fatal(err)
-		}
-		args = append(args, "--model", name+".safetensors")
-	}
-	return args
-}
-
-func TestReproduceTakesALesionAndSaysSo(t *testing.T) {
-	args := tinyReproduction(t)
-	whole, cut := execute(t.Context(), nil, args...), execute(t.Context(), nil, append(args, "--silence", "asot")...)
-	if cut.status != 0 || cut.stdout == whole.stdout || !strings.Contains(cut.stderr, "asot silenced") {
-		t.Errorf("%+v", cut)
-	}
-}
-
-func TestReproduceSetsThePapersFiguresBesideOurs(t *testing.T) {
-	args := tinyReproduction(t)
-	t.Setenv("KENYON_DATA", "data")
-	refuse(t, "kenyon data get flowers17", "reproduce", "--quick")
-
-	type reproduced struct {
-		Findings []struct {
-			Measure, Model string
-			Ours, Paper    float64
-			Says           string `json:"paper_says"`
-			Shuffled       *float64
-		}
-		Classify []classified
-	}
-	quick := measured[reproduced](t, args...)
-	for _, f := range quick.Findings {
-		if strings.Contains(f.Measure, "accuracy") || f.Measure == "selectivity" {
-			t.Errorf("the quick protocol reports %+v", f)
-		}
-	}
-	if len(quick.Classify) != 3 {
-		t.Errorf("the quick protocol's JSON has %d classifications", len(quick.Classify))
-	}
-	var got []string
-	ours := map[string]float64{}
-	for _, f := range measured[reproduced](t, append(args, "--quick=false")...).Findings {
-		got, ours[f.Model+": "+f.Measure] = append(got, fmt.Sprint(f.Model, ": ", f.Measure, " ", f.Paper, " ", f.Says)), f.Ours
-		if (f.Shuffled != nil) != (f.Measure == "selectivity") {
-			t.Errorf("a selectivity, and nothing else, has a figure for shuffled labels: %+v", f)
-		}
-	}
-	for _, want := range []string{
-		"ann.safetensors: cosine between class means 0.18 0.18", "snn.safetensors: cosine between class means 0.36 0.36",
-		"ann.safetensors: accuracy of scans, split by photograph 0.766 76.6%", "raw pixels: accuracy of scans, split by scan (leaking) 0.4 about 40%",
-		"snn.safetensors: accuracy of whole images 0.4 about 40%", "paper-snn, untrained: active cells 353 353", "snn.safetensors: top-32 overlap 0.53 53%",
-		"ann.safetensors: Recall@1 within ±3 frames 0 claims about 10 points over SAD",
-	} {
-		if !slices.Contains(got, want) {
-			t.Errorf("no %q in %q", want, got)
-		}
-	}
-	alone := measured[classified](t, strings.Fields("classify two -m ann.safetensors --scan 25 --scans 10 --c 1 --normalize=false --holdout --repeats 8 --cache cache")...)
-	if got := ours["ann.safetensors: accuracy of scans, split by photograph"]; got != alone.Accuracy {
-		t.Errorf("reproduce gives %v, and classify %v", got, alone.Accuracy)
-	}
-	page, err := os.ReadFile("reproduction.html")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, want := range []string{"with shuffled labels", "≈40%"} {
-		if !strings.Contains(string(page), want) {
-			t.Errorf("the page lacks %q", want)
-		}
-	}
-	if strings.Contains(string(page), ">0.180<") {
-		t.Error("the page gives the paper's 0.18 a digit that it does not print")
 	}
 }

@@ -112,7 +112,7 @@ var uses = []use{
 		"arch": "paper-snn", "init": "ann.safetensors", "teacher": "scout", "design": "choices.csv", "recipe": "paper", "epochs": "2", "drawn": "4",
 		"batch": "4", "lr": "0.1", "weight-decay": "0.5", "view": "5", "centre": "4", "limit": "4",
 	}},
-	{line: "reproduce --quick --flowers two --gardens-point g --model ann.safetensors --json", values: map[string]string{"model": "snn.safetensors", "silence": "lot"}},
+	{line: "reproduce --quick --flowers two --gardens-point g --model ann.safetensors --json", values: map[string]string{"model": "snn.safetensors", "silence": "lot", "curve": "ann.safetensors"}},
 	{line: "data get"}, {line: "data list"}, {line: "version"},
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,12 +16,28 @@ var partTitles = map[experiment.Part]string{
 	experiment.GardensPoint: "3. Places at Gardens Point",
 }
 
+const splitsLine = "An accuracy is the mean and standard deviation of eight random splits into 80% to fit and 20% to test."
+
+// measured writes a finding's figure, with its standard deviation if it has one.
+func measured(f experiment.Finding) string {
+	if f.Deviation == nil {
+		return formatOf(f.Unit)(f.Ours)
+	}
+	return fmt.Sprintf("%s ± %.1f", Percent(f.Ours), 100**f.Deviation)
+}
+
 // ReproductionSummary has a table for each experiment, then the tests of the second.
 func ReproductionSummary(r *experiment.Reproduction) Summary {
 	s := Summary{Lines: []string{
 		"Each model stands beside the paper's network of the same kind, conventional or spiking, which has 1,024 cells.",
 		"Bluebells stand in for the paper's lavender. It does not say how it split its scans, and prints no figure for places.",
 	}}
+	if !r.Quick {
+		s.Lines = append(s.Lines, splitsLine+" The splits share their scans and input spikes.")
+	}
+	if slices.ContainsFunc(r.Findings, func(f experiment.Finding) bool { return f.Measure == experiment.SingleScanAccuracy }) {
+		s.Lines = append(s.Lines, "To save time, a conventional model that is not the paper's gets one scan of each photograph in place of ten, and no controls.")
+	}
 	warn := func(warnings ...string) {
 		for _, w := range warnings {
 			if !slices.Contains(s.Warnings, w) {
@@ -39,7 +56,7 @@ func ReproductionSummary(r *experiment.Reproduction) Summary {
 		for _, findings := range r.ByMeasure(part) {
 			title := findings[0].Measure
 			for _, f := range findings {
-				t.Rows, title = append(t.Rows, []string{title, f.Subject, formatOf(f.Unit)(f.Ours), cmp.Or(f.Says, "–")}), ""
+				t.Rows, title = append(t.Rows, []string{title, f.Subject, measured(f), cmp.Or(f.Says, "–")}), ""
 				if f.Shuffled != nil {
 					t.Rows = append(t.Rows, []string{"", "with shuffled labels", Percent(*f.Shuffled), "–"})
 				}
@@ -51,7 +68,11 @@ func ReproductionSummary(r *experiment.Reproduction) Summary {
 	}
 	for _, c := range classifications(r) {
 		if warn(c.Warnings...); c.ANOVA != nil && !c.Leaks {
-			s.Tables = append(s.Tables, significanceTable(c.ANOVA, "accuracy, for "+c.Name+" and its controls", points))
+			title := "accuracy, for " + c.Name + " and its controls"
+			if singleScans(c) {
+				title = experiment.SingleScanAccuracy
+			}
+			s.Tables = append(s.Tables, significanceTable(c.ANOVA, title, points))
 		}
 	}
 	for _, c := range r.Comparisons {
@@ -62,6 +83,9 @@ func ReproductionSummary(r *experiment.Reproduction) Summary {
 	}
 	return s
 }
+
+// singleScans reports whether a classification sets the models side by side, each with one scan of a photograph.
+func singleScans(c *experiment.Classification) bool { return c.Options.Scan > 0 && c.Scans == 1 }
 
 // classifications returns those that are more than noise.
 func classifications(r *experiment.Reproduction) []*experiment.Classification {
@@ -75,11 +99,14 @@ func classifications(r *experiment.Reproduction) []*experiment.Classification {
 func Reproduction(r *experiment.Reproduction) Page {
 	p := Page{Command: "reproduce", Title: "The ApiaViz paper's experiments, run again", Summary: ReproductionSummary(r), Subjects: r.Models}
 	var confusions []Figure
+	drawn := map[string]bool{}
 	for _, c := range classifications(r) {
-		if !c.Leaks {
-			f := confusionFigure(c, c.Score)
-			f.Title += ", for " + c.Name
-			confusions = append(confusions, f)
+		for _, score := range c.Results {
+			if score.Role == experiment.Model && !c.Leaks && !drawn[score.Name] {
+				f := confusionFigure(c, score)
+				f.Title += ", for " + score.Name
+				confusions, drawn[score.Name] = append(confusions, f), true
+			}
 		}
 	}
 	var methods []Method

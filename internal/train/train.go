@@ -73,9 +73,6 @@ func (q Request) beside(suffix string) string {
 
 func (q Request) checkpointPath() string { return q.beside(".checkpoint") }
 func (q Request) logPath() string        { return q.beside(".log.jsonl") }
-func (q Request) epochPath(epoch int) string {
-	return q.beside(fmt.Sprintf(".epoch-%d.safetensors", epoch))
-}
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

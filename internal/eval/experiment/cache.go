@@ -50,29 +50,50 @@ func digest(parts ...any) string {
 // remember returns the value stored under key. If there is none, or it is
 // damaged, it computes and stores it.
 func remember[T any](c cache, key string, compute func() (T, error)) (T, error) {
-	if c == "" {
-		return compute()
-	}
-	var value T
-	program, err := build()
-	if err != nil {
-		return value, fmt.Errorf("the cache cannot tell which build this is: %w", err)
-	}
-	path := filepath.Join(string(c), digest(program, kernel.Tier(), key))
-	if data, err := os.ReadFile(path); err == nil && len(data) > sha256.Size {
-		var stored T
-		sum, body := [sha256.Size]byte(data), data[sha256.Size:]
-		if sha256.Sum256(body) == sum && gob.NewDecoder(bytes.NewReader(body)).Decode(&stored) == nil {
-			return stored, nil
-		}
-	}
-	if err = os.MkdirAll(string(c), 0o755); err == nil {
-		value, err = compute()
-	}
-	if err != nil {
+	value, found, err := load[T](c, key)
+	if found || err != nil {
 		return value, err
 	}
-	return value, atomicfile.Write(path, func(w io.Writer) error {
+	if value, err = compute(); err != nil {
+		return value, err
+	}
+	return value, c.store(key, value)
+}
+
+// path returns an entry's file. It makes the folder, so that a bad one shows before any work is done.
+func (c cache) path(key string) (string, error) {
+	program, err := build()
+	if err != nil {
+		return "", fmt.Errorf("the cache cannot tell which build this is: %w", err)
+	}
+	return filepath.Join(string(c), digest(program, kernel.Tier(), key)), os.MkdirAll(string(c), 0o755)
+}
+
+// load returns the value stored under key. One that is damaged is not found.
+func load[T any](c cache, key string) (value T, found bool, err error) {
+	if c == "" {
+		return value, false, nil
+	}
+	path, err := c.path(key)
+	if err != nil {
+		return value, false, err
+	}
+	if data, err := os.ReadFile(path); err == nil && len(data) > sha256.Size {
+		sum, body := [sha256.Size]byte(data), data[sha256.Size:]
+		found = sha256.Sum256(body) == sum && gob.NewDecoder(bytes.NewReader(body)).Decode(&value) == nil
+	}
+	return value, found, nil
+}
+
+func (c cache) store(key string, value any) error {
+	if c == "" {
+		return nil
+	}
+	path, err := c.path(key)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, func(w io.Writer) error {
 		var body bytes.Buffer
 		if err := gob.NewEncoder(&body).Encode(value); err != nil {
 			return err

@@ -80,6 +80,32 @@ func TestAnInterruptedRunResumesToTheSameResult(t *testing.T) {
 	}
 }
 
+func TestRunsWithMoreScansAndFewerShareThem(t *testing.T) {
+	model, err := modelfile.Open(testkit.Fixture("ann.safetensors"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, adapt := range []bool{false, true} {
+		folder := t.TempDir()
+		for _, scans := range []int{2, 4, 1} {
+			var means [2]float64
+			encoded := 0
+			for i, cache := range []string{"", folder} {
+				s := Setup{Models: []*modelfile.Model{model}, Options: encode.Options{Width: 4, Height: 4, Scan: 2, Adapt: adapt}, Cache: cache}
+				s.Progress = func(string, int, int) { encoded += i }
+				r, err := Compare(t.Context(), s, filepath.Join(testkit.Root(), "examples", "flowers"), Sampling{Scans: scans, Repeats: 1})
+				if err != nil {
+					t.Fatal(err)
+				}
+				means[i] = r.Within
+			}
+			if means[0] != means[1] || (encoded == 0) != (scans == 1 && !adapt) {
+				t.Errorf("%d scans, adapt %v: %v without the cache and with it, after encoding %d images", scans, adapt, means, encoded)
+			}
+		}
+	}
+}
+
 // The test runs itself as another build, and on another tier.
 func TestTheCacheKeepsBuildsAndTiersApart(t *testing.T) {
 	if folder := os.Getenv("KENYON_TEST_CACHE"); folder != "" {

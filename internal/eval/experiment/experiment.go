@@ -31,6 +31,12 @@ type Setup struct {
 	Cache string
 }
 
+// with returns the setup for some other models.
+func (s Setup) with(models ...*modelfile.Model) Setup {
+	s.Models = models
+	return s
+}
+
 func (s Setup) cache() cache { return cache(s.Cache) }
 
 func (s Setup) threads() int { return cmp.Or(s.Options.Threads, runtime.GOMAXPROCS(0)) }
@@ -58,6 +64,8 @@ type Subject struct {
 	Fingerprint string         `json:"fingerprint"`
 	Cells       int            `json:"cells"`
 	Options     encode.Options `json:"options"`
+	// Approximate says that the network ran on a faster algorithm than encode's, which rounds differently.
+	Approximate bool `json:"approximate,omitempty"`
 
 	encoder *encode.Encoder
 }
@@ -72,7 +80,7 @@ func newSubject(name string, role Role, m *modelfile.Model, options encode.Optio
 
 func subjectOf(name string, role Role, encoder *encode.Encoder) Subject {
 	m := encoder.Model()
-	return Subject{name, role, m.Fingerprint(), m.Network.Spec().Cells, encoder.Options(), encoder}
+	return Subject{name, role, m.Fingerprint(), m.Network.Spec().Cells, encoder.Options(), m.Approximated, encoder}
 }
 
 func (s Subject) spiking() bool { return s.encoder.Model().Arch.Spiking }
@@ -97,7 +105,7 @@ func (s Setup) subjects(roles ...Role) ([]Subject, error) {
 		if err != nil {
 			return nil, err
 		}
-		control, err := newSubject(m.Network.Spec().Arch+", untrained", Untrained, random, options)
+		control, err := newSubject(m.Network.Spec().Arch+", untrained", Untrained, random.Approximate(), options)
 		if err != nil {
 			return nil, err
 		}

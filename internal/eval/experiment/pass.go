@@ -43,40 +43,77 @@ type seen struct {
 // piece is how many images are encoded between two writes to the cache.
 const piece = 40
 
-// run encodes a set. With a cache it goes a scan and a piece at a time, so that
-// a run with more scans reuses those of a run with fewer.
+// run encodes a set. With a cache it goes a piece at a time.
 func (s Setup) run(ctx context.Context, p pass, set images, warnings *Warnings) (seen, error) {
 	if err := p.encoder.Check(encode.Job{Scans: p.scans}); err != nil {
 		return seen{}, err
 	}
-	length, scans := piece, 1
+	length := piece
 	if s.Cache == "" || p.Options.Adapt { // adapting codes depend on every code before them
-		length, scans = set.Len(), p.scans
+		length = set.Len()
 	}
-	all := seen{Codes: make([]code.Code, set.Len()*p.scans)}
-	for first := 0; first < p.scans; first += scans {
-		for start := 0; start < set.Len(); start += length {
-			some := set.some(positions(start, min(start+length, set.Len())))
-			files, err := s.cache().digestFiles(some)
-			if err != nil {
-				return seen{}, err
-			}
-			key := digest(p.Fingerprint, p.Options, p.Options.CodeOnly, first+scans, p.spikeDraw, p.keepPixels, files)
-			part, err := remember(s.cache(), key, func() (seen, error) {
-				return p.encode(ctx, some, encode.Redrawn(encode.Job{Scans: scans}, first, p.spikeDraw), func(done int) {
-					s.report(p.Name+": encoding "+set.path, first*set.Len()+start+done, len(all.Codes))
-				})
-			})
-			if err != nil {
-				return seen{}, err
-			}
-			for i, c := range part.Codes {
-				all.Codes[(start+i/scans)*p.scans+first+i%scans] = c
-			}
-			all.Pixels, all.key = append(all.Pixels, part.Pixels...), digest(all.key, key)
+	var all seen
+	for start := 0; start < set.Len(); start += length {
+		part, err := p.encodePiece(ctx, s.cache(), set.some(positions(start, min(start+length, set.Len()))), func(done int) {
+			s.report(p.Name+": encoding "+set.path, start+done, set.Len())
+		})
+		if err != nil {
+			return seen{}, err
 		}
+		all.Codes, all.Pixels, all.key = append(all.Codes, part.Codes...), append(all.Pixels, part.Pixels...), digest(all.key, part.key)
 	}
 	return all, p.checkSilence(all.Codes, set, warnings)
+}
+
+// encodePiece keeps each scan of some images as an entry of the cache, so that runs with
+// more scans and with fewer share them. The missing scans are made together, from one decoding.
+func (p pass) encodePiece(ctx context.Context, c cache, set images, progress func(done int)) (seen, error) {
+	files, err := c.digestFiles(set)
+	if err != nil {
+		return seen{}, err
+	}
+	linked := 1 // the scans that stand or fall together
+	if p.Options.Adapt {
+		linked = p.scans
+	}
+	key := func(scan int) string {
+		return digest(p.Fingerprint, p.Approximate, p.Options, p.Options.CodeOnly, scan, linked, p.spikeDraw, p.keepPixels, files)
+	}
+	var scans []seen
+	for len(scans) < p.scans {
+		stored, found, err := load[seen](c, key(len(scans)))
+		if err != nil {
+			return seen{}, err
+		}
+		if !found {
+			scans = scans[:len(scans)/linked*linked]
+			break
+		}
+		scans = append(scans, stored)
+	}
+	if missing := p.scans - len(scans); missing > 0 {
+		fresh, err := p.encode(ctx, set, encode.Redrawn(encode.Job{Scans: missing}, len(scans), p.spikeDraw), progress)
+		if err != nil {
+			return seen{}, err
+		}
+		for scan := range missing {
+			one := seen{Pixels: fresh.Pixels}
+			for i := range set.Len() {
+				one.Codes = append(one.Codes, fresh.Codes[i*missing+scan])
+			}
+			if err := c.store(key(len(scans)), one); err != nil {
+				return seen{}, err
+			}
+			scans = append(scans, one)
+		}
+	}
+	all := seen{Pixels: scans[0].Pixels, key: key(p.scans - 1)}
+	for i := range set.Len() {
+		for _, scan := range scans {
+			all.Codes = append(all.Codes, scan.Codes[i])
+		}
+	}
+	return all, nil
 }
 
 func (p pass) encode(ctx context.Context, set images, job encode.Job, progress func(done int)) (seen, error) {
@@ -96,7 +133,7 @@ func (p pass) encode(ctx context.Context, set images, job encode.Job, progress f
 	var all seen
 	err = encode.Map(ctx, p.encoder, set.Set, job, prepare, func(_ dataset.Item, one seen) error {
 		all.Codes, all.Pixels = append(all.Codes, one.Codes...), append(all.Pixels, one.Pixels...)
-		progress(len(all.Codes))
+		progress(len(all.Codes) / job.Scans)
 		return nil
 	})
 	return all, err

@@ -39,6 +39,9 @@ const (
 	quickPerClass            = 5
 )
 
+// SingleScanAccuracy is the measure on which conventional models that are not the paper's are compared with it.
+const SingleScanAccuracy = "accuracy with one scan of each photograph"
+
 // Reproduction is the paper's experiments, run on some models.
 type Reproduction struct {
 	Protocol
@@ -61,10 +64,12 @@ type Finding struct {
 	// Says is the paper's figure as it gives it, or what it claims in place of one.
 	Says string `json:"paper_says,omitempty"`
 	// Shuffled is what a selectivity would be with the labels shuffled.
-	Shuffled *float64  `json:"shuffled,omitempty"`
-	Repeats  []float64 `json:"-"` // an accuracy's splits
-	Unit     Unit      `json:"-"`
-	Chance   float64   `json:"-"` // of an accuracy
+	Shuffled *float64 `json:"shuffled,omitempty"`
+	// Repeats holds an accuracy's value in each split, and Deviation is their standard deviation.
+	Repeats   []float64 `json:"accuracies,omitempty"`
+	Deviation *float64  `json:"deviation,omitempty"`
+	Unit      Unit      `json:"-"`
+	Chance    float64   `json:"-"` // of an accuracy
 }
 
 // published is what the paper reports for a model and for its untrained weights.
@@ -93,15 +98,21 @@ func Reproduce(ctx context.Context, s Setup, p Protocol) (*Reproduction, error) 
 		for _, run := range []func(Setup) error{
 			func(s Setup) error { return r.twoFlowers(ctx, s, flowers) },
 			func(s Setup) error { return r.gardensPoint(ctx, s, route) },
-			func(s Setup) error { return r.manyFlowers(ctx, s, flowers) },
+			func(s Setup) error {
+				if scansOnce(s.Models[0]) {
+					return nil
+				}
+				return r.manyFlowers(ctx, s, flowers, Model, Untrained, Pixels)
+			},
 		} {
 			for _, m := range s.Models {
-				one := s
-				one.Models = []*modelfile.Model{m}
-				if err := run(one); err != nil {
+				if err := run(s.with(m)); err != nil {
 					return nil, err
 				}
 			}
+		}
+		if err := r.singleScans(ctx, s, flowers); err != nil {
+			return nil, err
 		}
 		slices.SortStableFunc(r.Findings, func(a, b Finding) int { return int(a.Part - b.Part) })
 		return r, nil
@@ -141,7 +152,8 @@ func (r *Reproduction) findAccuracy(title string, c *Classification, paper publi
 		return // one photograph of each class was tested
 	}
 	for _, score := range c.Results {
-		r.find(Finding{Part: ManyFlowers, Measure: title, Ours: score.Accuracy, Repeats: score.Accuracies, Unit: Share, Chance: c.Chance}, score.Subject, paper)
+		f := Finding{Part: ManyFlowers, Measure: title, Ours: score.Accuracy, Repeats: score.Accuracies, Deviation: &score.Deviation, Unit: Share, Chance: c.Chance}
+		r.find(f, score.Subject, paper)
 	}
 }
 
@@ -179,25 +191,36 @@ func (r *Reproduction) gardensPoint(ctx context.Context, s Setup, route Route) e
 	return nil
 }
 
-func (r *Reproduction) manyFlowers(ctx context.Context, s Setup, flowers Collection) error {
-	p, perClass, scans := DefaultProbing(), math.MaxInt, fullScans
-	p.C, p.Normalize, p.Holdout, p.Repeats = 1, false, true, fullRepeats
+// flowerProtocol returns the second experiment's probe and photographs. The paper does not say what its
+// repeats redraw. Ours redraw the split alone, so that each subject needs one pass over the photographs.
+func (r *Reproduction) flowerProtocol(flowers Collection) (Probing, Collection, error) {
+	p, perClass := DefaultProbing(), math.MaxInt
+	p.C, p.Normalize, p.Holdout, p.KeepSpikes, p.Scans, p.Repeats = 1, false, true, true, fullScans, fullRepeats
 	if r.Quick {
-		perClass, scans, p.Repeats, p.KeepSpikes = quickPerClass, quickScans, quickRepeats, true
+		perClass, p.Scans, p.Repeats = quickPerClass, quickScans, quickRepeats
 	}
 	flowers, err := flowers.first(perClass)
+	return p, flowers, err
+}
+
+// classifies reports whether anyone will read the accuracies.
+func (r *Reproduction) classifies() bool { return !r.Quick || r.Rough }
+
+// manyFlowers is the paper's second experiment, on one model's subjects with some roles.
+func (r *Reproduction) manyFlowers(ctx context.Context, s Setup, flowers Collection, roles ...Role) error {
+	p, flowers, err := r.flowerProtocol(flowers)
 	if err != nil {
 		return err
 	}
 	if s.Models[0].Arch.Spiking {
-		return r.wholeFlowers(ctx, s, flowers, p)
+		return r.wholeFlowers(ctx, s, flowers, p, slices.DeleteFunc(roles, func(role Role) bool { return role == Pixels }))
 	}
-	if r.Quick && !r.Rough {
+	if !r.classifies() {
 		return nil
 	}
-	s.Options.Scan, p.Scans = fixations, scans
+	s.Options.Scan = fixations
 	for _, p.Split = range []string{ByPhotograph, ByScan} {
-		c, err := s.classify(ctx, flowers, p, []Role{Model, Untrained, Pixels}, nil)
+		c, err := s.classify(ctx, flowers, p, roles, nil)
 		if err != nil {
 			return err
 		}
@@ -211,19 +234,38 @@ func (r *Reproduction) manyFlowers(ctx context.Context, s Setup, flowers Collect
 	return nil
 }
 
+// scansOnce reports whether a model is conventional and not the paper's. To save time, such a model
+// gets a tenth of the paper's scans, and no controls.
+func scansOnce(m *modelfile.Model) bool {
+	return !m.Arch.Spiking && m.Arch.Default.Arch != "paper-ann"
+}
+
+// singleScans is the second experiment with one scan of each photograph, if some model needs it. The
+// paper's network takes part too, for a fair comparison, with the first of the scans that it has already made.
+func (r *Reproduction) singleScans(ctx context.Context, s Setup, flowers Collection) error {
+	p, flowers, err := r.flowerProtocol(flowers)
+	if err != nil || !r.classifies() || !slices.ContainsFunc(s.Models, scansOnce) {
+		return err
+	}
+	s.Models = slices.DeleteFunc(slices.Clone(s.Models), func(m *modelfile.Model) bool { return m.Arch.Spiking })
+	s.Options.Scan, p.Scans = fixations, 1
+	c, err := s.classify(ctx, flowers, p, []Role{Model}, nil)
+	if err == nil {
+		r.findAccuracy(SingleScanAccuracy, c, nil)
+	}
+	return err
+}
+
 // wholeFlowers is the second experiment as the paper gave it to its spiking network.
-func (r *Reproduction) wholeFlowers(ctx context.Context, s Setup, flowers Collection, p Probing) error {
-	roles := []Role{Model, Untrained}
-	if !r.Quick || r.Rough {
+func (r *Reproduction) wholeFlowers(ctx context.Context, s Setup, flowers Collection, p Probing, roles []Role) error {
+	if p.Scans = 1; r.classifies() {
 		accuracy, err := s.classify(ctx, flowers, p, roles, nil)
 		if err != nil {
 			return err
 		}
 		r.findAccuracy("accuracy of whole images", accuracy, published{Model: aboutForty})
 	}
-	if p.KeepSpikes {
-		p.Repeats = 1 // there is no split here for a repeat to redraw
-	}
+	p.Repeats = 1 // there is no split here for a repeat to redraw
 	population, err := s.compare(ctx, flowers, p.Sampling, roles, nil)
 	if err != nil {
 		return err

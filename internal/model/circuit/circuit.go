@@ -35,6 +35,13 @@ type ReceptorCounter interface {
 	Receptors() int
 }
 
+// Approximator is a Network that can also run by a faster algorithm, which computes
+// the same function with more rounding error. It is for weights whose codes nobody stores.
+type Approximator interface {
+	Network
+	Approximate() Network
+}
+
 // Tracts are the three bundles of projection neurons, in order.
 var Tracts = [3]string{"asot", "aiot", "lot"}
 

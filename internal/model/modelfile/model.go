@@ -54,6 +54,9 @@ type Model struct {
 	// Projection is that of the local code as the file stores it, or nil. The fingerprint
 	// does not cover it either, since it changes no Kenyon code.
 	Projection *localcoder.Projection
+	// Approximated says that the model came from Approximate, so that its codes may differ
+	// in their last digits from those of others with its fingerprint.
+	Approximated bool
 
 	once        sync.Once
 	fingerprint string
@@ -100,6 +103,15 @@ func (m *Model) Untrained(seed uint64) (*Model, error) {
 		return nil, err
 	}
 	return &Model{Name: "untrained " + m.Arch.Default.Arch, Arch: m.Arch, Network: network, Input: m.Input}, nil
+}
+
+// Approximate returns m on a faster algorithm that rounds differently, or m itself if its network has none.
+func (m *Model) Approximate() *Model {
+	network, ok := m.Network.(circuit.Approximator)
+	if !ok {
+		return m
+	}
+	return &Model{Name: m.Name, Arch: m.Arch, Network: network.Approximate(), Input: m.Input, Training: m.Training, Projection: m.Projection, Approximated: true}
 }
 
 // Fingerprint identifies the weights, the design and the input

@@ -46,6 +46,20 @@ func TestFusedPathIsThePlainOneAtAnySize(t *testing.T) {
 	}
 }
 
+func TestTheApproximateNetworkIsCloseAndKeepsNothingBetweenImages(t *testing.T) {
+	n := trained(t, ANN)
+	for i, size := range [][2]int{{3, 3}, {16, 8}, {75, 35}, {9, 28}} {
+		setup, planes := circuit.Setup{Width: size[0], Height: size[1]}, noise(uint64(i), 2*size[0]*size[1])
+		exact, r := newConventionalRunner(n, setup), newConventionalRunner(n.Approximate().(*network).approximate, setup)
+		first := r.Encode(planes)
+		near(t, "code", first.Dense(), exact.Encode(planes).Dense(), 1e-4)
+		r.SetThreads(2)
+		if r.Encode(noise(9, len(planes))); !reflect.DeepEqual(r.Encode(planes), first) {
+			t.Errorf("%v: the code depends on the image before, or on the threads", size)
+		}
+	}
+}
+
 func TestBitsDependOnTheImageAlone(t *testing.T) {
 	n, setup := trained(t, ANN), circuit.Setup{Width: 41, Height: 30}
 	planes := noise(1, 2*41*30)

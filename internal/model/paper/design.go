@@ -13,8 +13,9 @@ import (
 // A design is a network as a list of stages, up to its projection neurons, which
 // are the means of the last three stages.
 type design struct {
-	spiking bool
-	stages  []stage
+	spiking    bool
+	stages     []stage
+	largeTiles bool // the maps must have room for large Winograd tiles
 }
 
 // A stage is a layer of neurons over the image.
@@ -86,7 +87,7 @@ func plain(spiking bool) design {
 	if spiking {
 		chromatic, grey, lobulaName = "med_c", "med_a", "lobula_conv"
 	}
-	return design{spiking, []stage{
+	return design{spiking: spiking, stages: []stage{
 		{
 			name: "retina", source: photoreceptors, in: 2, side: 1,
 			convs: []conv{{"retina", retinaChannels, 2, spiking, asIs}},
@@ -131,6 +132,22 @@ func (d design) fused() design {
 		d.stages[i].source--
 	}
 	return d
+}
+
+// approximate is fused with the lobula on large tiles, which takes a quarter less time
+// at 75×75. The lobula's currents are then off by about 1e-4, and their means by far less.
+func (d design) approximate() design {
+	d = d.fused()
+	d.stages[d.firstTract()-1].packedFilter, d.largeTiles = layer.NewForwardLargeWinograd, true
+	return d
+}
+
+// newMap returns a map of zeros that suits the design's convolutions.
+func (d design) newMap(height, width, channels, pad int) layer.Map {
+	if d.largeTiles {
+		return layer.NewLargeTileMap(height, width, channels, pad)
+	}
+	return layer.NewMap(height, width, channels, pad)
 }
 
 // firstTract is the index of the first of the three stages that end a design.

@@ -7,17 +7,30 @@ import (
 	"sync"
 
 	"github.com/kenyon/kenyon/internal/model/circuit"
+	"github.com/kenyon/kenyon/internal/nn/layer"
 	"github.com/kenyon/kenyon/internal/nn/tensor"
 )
 
 type network struct {
 	*weights
 	plain, quickened, fused func() *wiring
+	approximate             *network // if not nil, it runs the images that are large enough
 }
 
 func newNetwork(w *weights) *network {
-	wired := func(d design) func() *wiring { return sync.OnceValue(func() *wiring { return newWiring(d, w) }) }
-	return &network{w, wired(w.design), wired(w.design.quickened()), wired(w.design.fused())}
+	return &network{w, w.wired(w.design), w.wired(w.design.quickened()), w.wired(w.design.fused()), nil}
+}
+
+// wired returns a function that lays out the weights for a design when it is first called.
+func (w *weights) wired(d design) func() *wiring {
+	return sync.OnceValue(func() *wiring { return newWiring(d, w) })
+}
+
+// Approximate implements circuit.Approximator.
+func (n *network) Approximate() circuit.Network {
+	either, large := *n, *n
+	either.approximate, large.fused = &large, n.wired(n.design.approximate())
+	return &either
 }
 
 func (n *network) Spec() circuit.Spec  { return n.spec }
@@ -29,6 +42,9 @@ func (n *network) NewRunner(setup circuit.Setup) (circuit.Runner, error) {
 	}
 	if err := setup.CheckLesions(n.extents()); err != nil {
 		return nil, err
+	}
+	if n.approximate != nil && layer.PaysForLargeTiles(setup.Height, setup.Width) {
+		n = n.approximate
 	}
 	if !n.design.spiking {
 		return newConventionalRunner(n, setup), nil

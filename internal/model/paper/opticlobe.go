@@ -64,7 +64,7 @@ func (l *opticLobe) newMoment(end int, kept bool) *moment {
 		if i == len(l.runners) {
 			l.runners = append(l.runners, newStageRunner(l.wiring, i, m.source(s)))
 		}
-		m.states = append(m.states, l.runners[i].newState(kept))
+		m.states = append(m.states, l.runners[i].newState(l.design, kept))
 	}
 	return m
 }

@@ -50,7 +50,7 @@ type stageRunner struct {
 
 func newStageRunner(x *wiring, i int, src layer.Map) *stageRunner {
 	s := &stageRunner{stage: x.stages[i], spiking: x.spiking, cell: x.neurons[x.stages[i].neuron]}
-	s.work = layer.NewMap(src.H, src.W, s.width(), 0)
+	s.work = x.newMap(src.H, src.W, s.width(), 0)
 	s.conv = x.packedFilters[i].Plan(s.work, src)
 	if s.stage.norm != "" {
 		s.norm = layer.NewNorm(s.work, x.folded.stages[i].gain, x.folded.stages[i].offset)
@@ -66,13 +66,13 @@ func newStageRunner(x *wiring, i int, src layer.Map) *stageRunner {
 
 // newState returns a state that works in place wherever it can. One that is kept
 // has its own copy of all that the backward pass reads.
-func (s *stageRunner) newState(kept bool) stageState {
+func (s *stageRunner) newState(d design, kept bool) stageState {
 	f := stageState{current: s.work, activity: s.work, mean: layer.NewMap(1, 1, s.work.C, 0), pooled: s.pooled}
 	if kept && s.norm != nil {
 		f.current = s.work.Like()
 	}
 	if s.border > 0 || kept && !s.pooled {
-		f.activity = layer.NewMap(s.work.H, s.work.W, s.work.C, s.border)
+		f.activity = d.newMap(s.work.H, s.work.W, s.work.C, s.border)
 	}
 	if s.spiking {
 		f.potential = s.work.Like()

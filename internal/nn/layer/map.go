@@ -4,7 +4,6 @@ package layer
 
 import (
 	"github.com/kenyon/kenyon/internal/nn/kernel"
-	"github.com/kenyon/kenyon/internal/nn/kernel/winograd"
 	"github.com/kenyon/kenyon/internal/nn/tensor"
 )
 
@@ -19,15 +18,23 @@ type Map struct {
 
 // NewMap returns a map of zeros.
 func NewMap(height, width, channels, pad int) Map {
-	m := Map{H: height, W: width, C: channels, Pad: pad, Pitch: width * channels}
-	if pad > 0 {
-		m.Pitch = (tiles(width)*winograd.Tile + 2*pad) * channels
-	}
-	m.Data = kernel.Floats((tiles(height)*winograd.Tile + 2*pad) * m.Pitch)
-	return m
+	return newMap(height, width, channels, pad, smallTiles.tile)
 }
 
-func tiles(pixels int) int { return (pixels + winograd.Tile - 1) / winograd.Tile }
+// NewLargeTileMap is NewMap with room to fill out the last of the large Winograd tiles.
+func NewLargeTileMap(height, width, channels, pad int) Map {
+	return newMap(height, width, channels, pad, largeTiles.tile)
+}
+
+func newMap(height, width, channels, pad, tile int) Map {
+	bordered := func(pixels int) int { return (pixels+tile-1)/tile*tile + 2*pad }
+	m := Map{H: height, W: width, C: channels, Pad: pad, Pitch: width * channels}
+	if pad > 0 {
+		m.Pitch = bordered(width) * channels
+	}
+	m.Data = kernel.Floats(bordered(height) * m.Pitch)
+	return m
+}
 
 // Like returns a map of zeros with m's shape.
 func (m Map) Like() Map { return NewMap(m.H, m.W, m.C, m.Pad) }

@@ -53,14 +53,26 @@ type Winograd struct {
 func NewWinograd(f Filter) *Winograd { return newWinograd(f, smallTiles) }
 
 // NewLargeWinograd is NewWinograd on 8×8 tiles, with 144 multiplications in place
-// of 1,600. It is exact enough for training, and takes maps of whole tiles.
+// of 1,600. Its error is about 1e-4. It takes maps of whole tiles, or from NewLargeTileMap.
 func NewLargeWinograd(f Filter) *Winograd { return newWinograd(f, largeTiles) }
 
-// SuitsLargeWinograd reports whether maps of a size are whole large tiles, and
-// enough of them to pay for reading the larger weights.
-func SuitsLargeWinograd(height, width int) bool {
+// NewForwardLargeWinograd is NewLargeWinograd in bands of half the size, which are
+// faster where there is no gradient of the weights to carry from band to band.
+func NewForwardLargeWinograd(f Filter) *Winograd {
+	w := NewLargeWinograd(f)
+	w.bandTiles /= 2
+	return w
+}
+
+// PaysForLargeTiles reports whether maps of a size have enough large tiles to pay for reading the larger weights.
+func PaysForLargeTiles(height, width int) bool {
 	t := largeTiles
-	return height%t.tile == 0 && width%t.tile == 0 && height*width >= t.tile*t.tile*t.bandTiles/2
+	return height*width >= t.tile*t.tile*t.bandTiles/2
+}
+
+// SuitsLargeWinograd is PaysForLargeTiles for maps that must also be whole tiles.
+func SuitsLargeWinograd(height, width int) bool {
+	return height%largeTiles.tile == 0 && width%largeTiles.tile == 0 && PaysForLargeTiles(height, width)
 }
 
 func newWinograd(f Filter, t tiling) *Winograd {
@@ -119,7 +131,7 @@ func (w *Winograd) Plan(dst, src Map) Conv {
 		panic("layer: the maps do not fit the filter")
 	}
 	c := &winogradConv{Winograd: w, across: (dst.W + w.tile - 1) / w.tile, down: (dst.H + w.tile - 1) / w.tile, inChannels: kernel.Steps(w.in, 1)}
-	if c.across*c.tile != tiles(dst.W)*winograd.Tile || c.down*c.tile != tiles(dst.H)*winograd.Tile {
+	if src.Pitch < (c.across*c.tile+2*src.Pad)*src.C || len(src.Data) < (c.down*c.tile+2*src.Pad)*src.Pitch || len(dst.Data) < c.down*c.tile*dst.Pitch {
 		panic("layer: the maps do not hold whole tiles")
 	}
 	c.bandRows = min(c.down, max(1, w.bandTiles/c.across))
