@@ -17,7 +17,7 @@ var (
 	// A step is a command with the output that the page shows, a command alone, or a
 	// table after a sentence that ends with its file's name.
 	guideStep = regexp.MustCompile("(?m)^\\$ kenyon (.*)\n((?:(?:[^$`\n].*)?\n)*)" +
-		"|^(?:kenyon|go run ./cmd/kenyon) ([^#\n]*)" +
+		"|^(?:kenyon|go run ./cmd/kenyon) (.*)" +
 		"|`(\\S+\\.csv)`:\n\n```csv\n([^`]*)")
 	// An estimate is a number whose digits the guides do not promise.
 	estimate = regexp.MustCompile(`(known|confidence|confirmed|turn|shift|heading|\d of \d) +[-+]?[\d.]+(° ±\d+)?`)
@@ -32,7 +32,7 @@ func TestTheGuides(t *testing.T) {
 	for page, least := range leastSteps {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			text := strings.ReplaceAll(string(testkit.Read(t, filepath.Join(testkit.Root(), page))), "\r", "")
-			steps := guideStep.FindAllStringSubmatch(text, -1)
+			steps := guideStep.FindAllStringSubmatch(strings.ReplaceAll(text, "\\\n", ""), -1)
 			if len(steps) < least {
 				t.Fatalf("only %d steps were found", len(steps))
 			}
