@@ -5,13 +5,13 @@ import (
 	"testing"
 )
 
-// BenchmarkScore compares a view of scout's size with a shortlist of others.
+// BenchmarkScore compares a view of ranger's size with a shortlist of others.
 func BenchmarkScore(b *testing.B) {
 	var m Matcher
-	m.SetQuery(randomCode(0, 15, 20, false), nil)
+	m.SetQuery(randomCode(0, 18, 24, false), nil)
 	shortlist := make([]*Code, Shortlist)
 	for i := range shortlist {
-		shortlist[i] = randomCode(rand.Uint64(), 15, 20, false)
+		shortlist[i] = randomCode(rand.Uint64(), 18, 24, false)
 	}
 	for i := 0; b.Loop(); i++ {
 		m.Score(shortlist[i%Shortlist])

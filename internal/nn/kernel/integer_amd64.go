@@ -220,17 +220,17 @@ func ratiosVector(dst *byte, red, green, blue, light, surround *int32, shares, c
 }
 
 //go:noescape
-func nearestAVX512(keys *uint16, least, nibbles, tables, scratch *byte, couples *couple, count, tiles int)
+func nearestAVX2(keys *uint16, lows *tableEntry, table *tileTable, others *chunks, count int)
+
+func nearestVector(keys *uint16, lows *tableEntry, table *tileTable, others *chunks, count int) {
+	nearestAVX2(keys, lows, table, others, count)
+}
 
 //go:noescape
-func nearestAVX2(keys *uint16, least, nibbles, tables, scratch *byte, couples *couple, count, tiles int)
+func takeLeastAVX2(least *byte, lows *tableEntry, count int)
 
-func nearestVector(keys *uint16, least, nibbles, tables, scratch *byte, couples *couple, count, tiles int) {
-	if integerTier >= avx512 {
-		nearestAVX512(keys, least, nibbles, tables, scratch, couples, count, tiles)
-		return
-	}
-	nearestAVX2(keys, least, nibbles, tables, scratch, couples, count, tiles)
+func takeLeastVector(least *byte, lows *tableEntry, count int) {
+	takeLeastAVX2(least, lows, count)
 }
 
 //go:noescape
@@ -525,4 +525,18 @@ func fromYCbCrVector(dst, luma, cb, cr *byte, bytes int) {
 		return
 	}
 	fromYCbCrAVX2(dst, luma, cb, cr, bytes)
+}
+
+//go:noescape
+func byteDistanceAVX512(sums *int32, x, y *byte, lines int)
+
+//go:noescape
+func byteDistanceAVX2(sums *int32, x, y *byte, lines int)
+
+func byteDistanceVector(sums *int32, x, y *byte, lines int) {
+	if integerTier >= avx512 {
+		byteDistanceAVX512(sums, x, y, lines)
+		return
+	}
+	byteDistanceAVX2(sums, x, y, lines)
 }

@@ -110,10 +110,17 @@ func ratiosVector(dst *byte, red, green, blue, light, surround *int32, shares, c
 }
 
 //go:noescape
-func nearestNEON(keys *uint16, least, nibbles, tables, scratch *byte, couples *couple, count, tiles int)
+func nearestNEON(keys *uint16, lows *tableEntry, table *tileTable, others *chunks, count int)
 
-func nearestVector(keys *uint16, least, nibbles, tables, scratch *byte, couples *couple, count, tiles int) {
-	nearestNEON(keys, least, nibbles, tables, scratch, couples, count, tiles)
+func nearestVector(keys *uint16, lows *tableEntry, table *tileTable, others *chunks, count int) {
+	nearestNEON(keys, lows, table, others, count)
+}
+
+//go:noescape
+func takeLeastNEON(least *byte, lows *tableEntry, count int)
+
+func takeLeastVector(least *byte, lows *tableEntry, count int) {
+	takeLeastNEON(least, lows, count)
 }
 
 //go:noescape
@@ -303,4 +310,11 @@ func fromYCbCrNEON(dst, luma, cb, cr *byte, bytes int)
 
 func fromYCbCrVector(dst, luma, cb, cr *byte, bytes int) {
 	fromYCbCrNEON(dst, luma, cb, cr, bytes)
+}
+
+//go:noescape
+func byteDistanceNEON(sums *int32, x, y *byte, lines int)
+
+func byteDistanceVector(sums *int32, x, y *byte, lines int) {
+	byteDistanceNEON(sums, x, y, lines)
 }

@@ -151,6 +151,11 @@ var integerCases = map[string]func(*dealer) func(){
 		sums, src, weight := output[int32](d, n), deal[byte](d, n, 0, 255), d.Int32N(1<<ResampleBits)
 		return func() { AddBytes(sums, src, weight) }
 	},
+	"ByteDistance": func(d *dealer) func() {
+		n := d.IntN(300)
+		sum, x, y := output[int32](d, 1), deal[byte](d, n, 0, 255), deal[byte](d, n, 0, 255)
+		return func() { sum[0] = int32(ByteDistance(x, y)) }
+	},
 	"FromYCbCr": func(d *dealer) func() {
 		n := d.IntN(70)
 		dst, luma, cb, cr := output[byte](d, Quad*n), deal[byte](d, n, 0, 255), deal[byte](d, n, 0, 255), deal[byte](d, n, 0, 255)

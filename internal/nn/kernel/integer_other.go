@@ -60,7 +60,11 @@ func ratiosVector(dst *byte, red, green, blue, light, surround *int32, shares, c
 	panic("kernel: no such routine on this processor")
 }
 
-func nearestVector(keys *uint16, least, nibbles, tables, scratch *byte, couples *couple, count, tiles int) {
+func nearestVector(keys *uint16, lows *tableEntry, table *tileTable, others *chunks, count int) {
+	panic("kernel: no such routine on this processor")
+}
+
+func takeLeastVector(least *byte, lows *tableEntry, count int) {
 	panic("kernel: no such routine on this processor")
 }
 
@@ -121,5 +125,9 @@ func addBytesVector(sums *int32, src *byte, weight *int32, bytes int) {
 }
 
 func fromYCbCrVector(dst, luma, cb, cr *byte, bytes int) {
+	panic("kernel: no such routine on this processor")
+}
+
+func byteDistanceVector(sums *int32, x, y *byte, lines int) {
 	panic("kernel: no such routine on this processor")
 }

@@ -20,46 +20,47 @@ func distance(a, b *BitString) byte {
 	return byte(bits.OnesCount64(aLow^bLow) + bits.OnesCount64(aHigh^bHigh))
 }
 
-// The assembly counts bits by looking up nibbles, which are half bytes, since AVX2 has no
-// other way. With two strings to each look-up, that takes no more instructions than the
-// counting instructions of NEON and AVX-512 would, so every tier shares it.
+// The assembly counts no bits. A string is cut into chunks of five, and the queries into tiles of 64.
+// For each value of each chunk, a tile's table has an entry with that value's distance from all 64
+// queries, in half a byte each. A string's distances from them are thus the sum of 26 entries.
+// The table is as large as fits a core's nearest cache, so AVX-512 uses the routines of AVX2.
 const (
-	stringNibbles = 32
-	tileVectors   = 5
-	// maxCouples is how many the assembly takes at once, since a key has one byte for their number.
-	maxCouples = 256
+	stringChunks = 26
+	chunkBits    = 5
+	tileQueries  = 64
+	// maxOthers is how many strings the assembly takes at once, since a key has one byte for their number.
+	maxOthers = 256
+
+	everyByte = 0x0101010101010101
 )
 
-// A couple is two of the other strings as the assembly reads them.
-type couple struct {
-	// tables holds, for each nibble, where in nibbleTables that of the two strings' values begins.
-	tables [stringNibbles * 2]byte // 16 bits each
-	number [2]uint16               // the couple's, twice
-}
+type (
+	// chunks holds 4 times the value of each chunk, which is its entry's offset in words.
+	chunks     [stringChunks]byte
+	tableEntry [tileQueries / 16]uint64
+	tileTable  [stringChunks][1 << chunkBits]tableEntry
+)
 
-// nibbleTables[a + 16·b][x] is the distance from x to a, plus 16 times that from x to b.
-var nibbleTables = func() (tables [256][16]byte) {
-	for both := range tables {
-		for x := range 16 {
-			tables[both][x] = byte(bits.OnesCount(uint(x^both%16)) + 16*bits.OnesCount(uint(x^both/16)))
-		}
-	}
-	return tables
-}()
+// set cuts a string up. It does not matter which bits share a chunk.
+func (c *chunks) set(s *BitString) {
+	const five, three, two = 0x7c * everyByte, 0x1c * everyByte, 0x60 * everyByte
+	low, high := halves(s)
+	binary.LittleEndian.PutUint64(c[0:], low<<2&five)
+	binary.LittleEndian.PutUint64(c[8:], high<<2&five)
+	binary.LittleEndian.PutUint64(c[16:], low>>3&three|high&two)
+	rest := byte(high >> 7 & everyByte * 0x0102040810204080 >> 56) // the top bit of each byte
+	c[24], c[25] = rest<<2&0x7c, rest>>3&0x1c
+}
 
 // Nearest searches one set of bit strings, the queries, against many others in turn.
 // The zero value is ready for SetQueries, and it allocates only to grow.
 type Nearest struct {
 	queries []BitString
-
-	width, tiles int    // the bytes in a vector, and the tiles that the queries fill
-	nibbles      []byte // tiles × stringNibbles × tileVectors × width. The last query fills the last tile
-	// keys holds, for each query, 256 times its least distance plus the number of the couple at that
-	// distance. Those of one vector of queries lie together, first the even ones and then the odd.
-	keys    []uint16
-	couples *[maxCouples]couple
-	least   [2 * maxCouples]byte
-	scratch []byte
+	tables  []tileTable // The last query fills the last tile.
+	others  *[maxOthers]chunks
+	// lows has a byte for every two queries of a tile, with their least distance in any tile
+	// from each of the others. Between searches every byte is 255.
+	lows []tableEntry
 }
 
 // grow makes room for so many queries on any tier.
@@ -67,9 +68,18 @@ func (n *Nearest) grow(queries int) {
 	if queries <= cap(n.queries) {
 		return
 	}
-	room := queries + tileVectors*Line
-	n.queries, n.nibbles, n.keys = make([]BitString, queries), Integers[byte](room*stringNibbles), aligned(make([]uint16, room+Line), room)
-	n.couples, n.scratch = new([maxCouples]couple), Integers[byte](2*Line)
+	tiles := (queries + tileQueries - 1) / tileQueries
+	n.queries, n.tables = make([]BitString, queries, tiles*tileQueries), alignedWords[tileTable](tiles)
+	n.others, n.lows = new([maxOthers]chunks), alignedWords[tableEntry](maxOthers)
+	for i := range n.lows {
+		n.lows[i] = tableEntry{math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64}
+	}
+}
+
+// alignedWords returns n arrays of zeros that start on a cache line.
+func alignedWords[T tableEntry | tileTable](n int) []T {
+	var one *T
+	return unsafe.Slice((*T)(unsafe.Pointer(&Integers[byte](n * int(unsafe.Sizeof(*one)))[0])), n)
 }
 
 // SetQueries copies the queries, of which there is at least one.
@@ -77,54 +87,56 @@ func (n *Nearest) SetQueries(queries []BitString) {
 	n.grow(len(queries))
 	n.queries = n.queries[:len(queries)]
 	copy(n.queries, queries)
-	if integerTier == plain {
-		return
+	for first := 0; first < len(queries) && integerTier != plain; first += tileQueries {
+		n.tables[first/tileQueries].fill(queries[first:])
 	}
-	n.width = [...]int{neon: 16, sdot: 16, avx2: 32, avx512: 64, vnni: 64}[integerTier]
-	tile := tileVectors * n.width
-	n.tiles = (len(queries) + tile - 1) / tile
-	for i := range n.tiles * tile {
-		query, to := &queries[min(i, len(queries)-1)], n.nibbles[i/tile*tile*stringNibbles+i%tile:]
-		// The order is that in which couple.set finds them: one from each 16 bits of a half.
-		for k := range stringNibbles {
-			half, nibble, word := k/16, k/4%4, k%4
-			to[k*tile] = query[8*half+2*word+nibble/2] >> (nibble % 2 * 4) & 15
+}
+
+// fill makes the table of the first 64 queries.
+func (t *tileTable) fill(queries []BitString) {
+	var values [stringChunks][tileQueries]byte
+	for i := range tileQueries {
+		var c chunks
+		c.set(&queries[min(i, len(queries)-1)])
+		for chunk, value := range &c {
+			values[chunk][i] = value >> 2
 		}
 	}
-}
-
-func (c *couple) set(first, second *BitString, number int) {
-	aLow, aHigh := halves(first)
-	bLow, bHigh := halves(second)
-	setTables((*[32]byte)(c.tables[:]), aLow, bLow)
-	setTables((*[32]byte)(c.tables[32:]), aHigh, bHigh)
-	c.number = [2]uint16{uint16(number), uint16(number)}
-}
-
-func setTables(to *[32]byte, a, b uint64) {
-	const first, second = 0x00f000f000f000f0, 0x0f000f000f000f00
-	binary.LittleEndian.PutUint64(to[0:], a<<4&first|b<<8&second)
-	binary.LittleEndian.PutUint64(to[8:], a&first|b<<4&second)
-	binary.LittleEndian.PutUint64(to[16:], a>>4&first|b&second)
-	binary.LittleEndian.PutUint64(to[24:], a>>8&first|b>>4&second)
+	const everyNibble = 0x11 * everyByte
+	for chunk := range t {
+		entries := &t[chunk]
+		// planes has one bit of each query's value in each nibble. They lie in the order that gives the keys in theirs.
+		var planes [chunkBits]tableEntry
+		entries[0] = tableEntry{}
+		for word, from := range [...]int{0, 16, 8, 24} {
+			low, high := binary.LittleEndian.Uint64(values[chunk][from:]), binary.LittleEndian.Uint64(values[chunk][from+tileQueries/2:])
+			for bit := range planes {
+				planes[bit][word] = low>>bit&everyByte | high>>bit&everyByte<<4
+				entries[0][word] += planes[bit][word]
+			}
+		}
+		// Setting a bit of the value takes 1 from the distance of each query that has it, and adds 1 to the others'.
+		for bit, p := range &planes {
+			a, b, c, d := everyNibble-2*p[0], everyNibble-2*p[1], everyNibble-2*p[2], everyNibble-2*p[3]
+			for value := range 1 << bit {
+				from, to := &entries[value], &entries[value+1<<bit]
+				to[0], to[1], to[2], to[3] = from[0]+a, from[1]+b, from[2]+c, from[3]+d
+			}
+		}
+	}
 }
 
 // Find sets nearest[i] to the first of the others that is closest to query i, and
 // distances[i] to how far that is. It sets least[j] to the distance from others[j]
-// to the query closest to it. There is at least one other.
+// to the query closest to it. There is at least one other, and there are fewer than 2²³.
 func (n *Nearest) Find(nearest []int32, distances, least []byte, others []BitString) {
 	nearest, distances, least = nearest[:len(n.queries)], distances[:len(n.queries)], least[:len(others)]
+	if integerTier != plain {
+		n.findByTables(nearest, distances, least, others)
+		return
+	}
 	for i := range distances {
 		distances[i] = math.MaxUint8
-	}
-	if integerTier != plain {
-		for first := 0; first < len(others); first += 2 * maxCouples {
-			some := others[first:min(first+2*maxCouples, len(others))]
-			n.measure(some)
-			copy(least[first:], n.least[:len(some)])
-			n.readKeys(nearest, distances, some, first)
-		}
-		return
 	}
 	for j := range others {
 		least[j] = math.MaxUint8
@@ -137,28 +149,27 @@ func (n *Nearest) Find(nearest []int32, distances, least []byte, others []BitStr
 	}
 }
 
-// measure fills n.keys and n.least. An odd string out is coupled with itself.
-func (n *Nearest) measure(others []BitString) {
-	count := (len(others) + 1) / 2
-	for c := range count {
-		n.couples[c].set(&others[2*c], &others[min(2*c+1, len(others)-1)], c)
+func (n *Nearest) findByTables(nearest []int32, distances, least []byte, others []BitString) {
+	const indexBits = 23 // Until the end, nearest has the distance above them.
+	for i := range nearest {
+		nearest[i] = math.MaxInt32
 	}
-	keys := unsafe.Slice((*uint64)(unsafe.Pointer(&n.keys[0])), n.tiles*tileVectors*n.width/4)
-	for i := range keys {
-		keys[i] = math.MaxUint64
-	}
-	nearestVector(&n.keys[0], &n.least[0], &n.nibbles[0], &nibbleTables[0][0], &n.scratch[0], &n.couples[0], count, n.tiles)
-}
-
-// readKeys takes the keys that improve on distances, and finds which of its couple each one means.
-func (n *Nearest) readKeys(nearest []int32, distances []byte, others []BitString, first int) {
-	within, half := n.width-1, n.width/2
-	for i := range n.queries {
-		key := n.keys[i&^within+i&1*half+i&within>>1]
-		if d, j := byte(key>>8), 2*int(key&255); d < distances[i] {
-			// The sign of the difference says it without a branch, which would be wrong half the time.
-			second := uint32(int32(d)-int32(distance(&n.queries[i], &others[j]))) >> 31
-			nearest[i], distances[i] = int32(first+j)+int32(second), d
+	var keys [tileQueries]uint16 // 256 times a query's least distance, plus the number of the string at that distance
+	for first := 0; first < len(others); first += maxOthers {
+		some := others[first:min(first+maxOthers, len(others))]
+		for j := range some {
+			n.others[j].set(&some[j])
 		}
+		for query := 0; query < len(nearest); query += tileQueries {
+			nearestVector(&keys[0], &n.lows[0], &n.tables[query/tileQueries], &n.others[0], len(some))
+			best := nearest[query:min(query+tileQueries, len(nearest))]
+			for i, key := range keys[:len(best)] {
+				best[i] = min(best[i], int32(key>>8)<<indexBits|int32(first)|int32(key&255))
+			}
+		}
+		takeLeastVector(&least[first], &n.lows[0], len(some))
+	}
+	for i, best := range nearest {
+		nearest[i], distances[i] = best&(1<<indexBits-1), byte(best>>indexBits)
 	}
 }

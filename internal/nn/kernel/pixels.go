@@ -78,3 +78,20 @@ func FromYCbCr(dst, luma, cb, cr []byte) {
 		*(*[Quad]byte)(dst[Quad*i:]) = [...]byte{r, g, b, 0xff}
 	}
 }
+
+// ByteDistance is Distance for fewer than 2²³ bytes.
+func ByteDistance(x, y []byte) float32 {
+	y, done, sum := y[:len(x)], 0, int32(0)
+	if integerTier != plain && len(x) >= Line {
+		var sums [Panel]int32
+		byteDistanceVector(&sums[0], &x[0], &y[0], len(x)/Line)
+		for _, part := range &sums {
+			sum += part
+		}
+		done = len(x) / Line * Line
+	}
+	for i := done; i < len(x); i++ {
+		sum += int32(max(x[i], y[i]) - min(x[i], y[i]))
+	}
+	return float32(sum)
+}

@@ -20,6 +20,7 @@ type routine struct {
 	params string // a Go parameter list of pointers, ints and float32s
 	body   func(*builder)
 	wide   bool // for AVX-512 alone
+	narrow bool // has no form for AVX-512, which uses that of AVX2
 	dotted bool // has forms of its own for VNNI and SDOT
 }
 
@@ -42,7 +43,9 @@ var targets = []target{
 	{"arm64", "NEON", "neon", func(t *text, _ *pool) isa { return &arm64{t, false} }, false, false},
 }
 
-func (t target) has(r routine) bool { return (t.wide || !r.wide) && (r.dotted || !t.dotted) }
+func (t target) has(r routine) bool {
+	return (t.wide || !r.wide) && (!t.wide || !r.narrow) && (r.dotted || !t.dotted)
+}
 
 func main() {
 	writeFamily("vector", "tier", routines)

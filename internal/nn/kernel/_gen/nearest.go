@@ -2,109 +2,113 @@ package main
 
 // These must be those of the package kernel.
 const (
-	stringNibbles = 32
-	tileVectors   = 5
+	stringChunks = 26
+	chunkValues  = 32
+	entryBytes   = 32
 )
 
 func init() {
-	integerRoutines = append(integerRoutines, routine{
-		name: "nearest", params: "keys *uint16, least, nibbles, tables, scratch *byte, couples *couple, count, tiles int", body: nearest,
-	})
+	integerRoutines = append(integerRoutines,
+		routine{name: "nearest", params: "keys *uint16, lows *tableEntry, table *tileTable, others *chunks, count int", body: nearest, narrow: true},
+		routine{name: "takeLeast", params: "least *byte, lows *tableEntry, count int", body: takeLeast, narrow: true},
+	)
 }
 
-// nearest finds the distances from two strings at a time to a tile of queries, with a
-// query in each byte of a vector. kernel.Nearest describes the layouts.
+// nearest finds the distances from some strings to one tile of queries. kernel.Nearest describes the layouts.
 func nearest(b *builder) {
+	parts := entryBytes / b.vectorBytes()
+	vectors := func() []vec { return several(parts, b.vec) }
 	n := nearestTile{
-		builder: b, first: several(tileVectors, b.vec), second: several(tileVectors, b.vec), tables: several(3, b.vec),
-		x: b.vec(), t: b.vec(), lowNibbles: b.vec(),
-		couple: b.arg("couples"), allTables: b.arg("tables"), scratch: b.arg("scratch"), nibbles: b.reg(), keys: b.reg(), offset: b.reg(),
+		builder: b, low: vectors(), high: vectors(), x: vectors(), t: b.vec(), lowNibbles: b.vec(), misplaced: b.vec(),
+		table: b.arg("table"), other: b.arg("others"), offsets: several(2, b.reg),
 	}
-	least, tiles := b.arg("least"), b.reg()
+	keys, number, one, lows := several(4, vectors), b.vec(), b.vec(), b.arg("lows")
 	b.splatBits(n.lowNibbles, 0x0f0f0f0f)
+	b.splatBits(n.misplaced, 0x00f000f0)
+	b.splatBits(one, 0x01010101)
+	b.zero(number)
+	for i := range len(keys) * parts {
+		b.splatBits(keys[i/parts][i%parts], 0xffffffff)
+	}
 	b.repeat(b.arg("count"), func() {
-		b.splatBits(n.x, 0xffffffff)
-		b.store(b.nth(n.scratch, 0), n.x)
-		b.store(b.nth(n.scratch, 1), n.x)
-		b.loadArg(n.nibbles, b.args["nibbles"])
-		b.loadArg(n.keys, b.args["keys"])
-		b.loadArg(tiles, b.args["tiles"])
-		b.repeat(tiles, func() {
-			n.measure()
-			n.keepLeast()
-			b.addImmediate(n.nibbles, stringNibbles*tileVectors*b.vectorBytes())
-			b.addImmediate(n.keys, 2*tileVectors*b.vectorBytes())
-		})
-		for i := range 2 {
-			b.load(n.x, b.nth(n.scratch, i))
-			b.storeLeastByte(mem{base: least, offset: i}, n.x, n.t)
+		n.measure()
+		for p := range parts {
+			for i, distances := range []vec{n.low[p], n.low[p], n.high[p], n.high[p]} {
+				b.joinBytes(n.t, number, distances, i%2)
+				b.minUnsignedWords(keys[i][p], keys[i][p], n.t)
+			}
+			b.load(n.t, b.nth(lows, p))
+			b.minBytes(n.t, n.t, n.low[p])
+			b.minBytes(n.t, n.t, n.high[p])
+			b.store(b.nth(lows, p), n.t)
 		}
-		b.addImmediate(least, 2)
-		b.addImmediate(n.couple, 2*stringNibbles+4)
+		b.addBytes(number, number, one)
+		b.addImmediate(lows, entryBytes)
+		b.addImmediate(n.other, stringChunks)
 	})
+	b.loadArg(lows, b.args["keys"])
+	for i := range len(keys) * parts {
+		b.store(b.nth(lows, i), keys[i/parts][i%parts])
+	}
 }
 
 type nearestTile struct {
 	*builder
-	first, second, tables                             []vec // the first two hold the distances to each string
-	x, t, lowNibbles                                  vec
-	couple, allTables, scratch, nibbles, keys, offset reg
+	low, high, x             []vec // each as long as an entry
+	t, lowNibbles, misplaced vec
+	table, other             reg
+	offsets                  []reg
 }
 
-// measure fills first and second. One look-up gives a nibble's distance from both
-// strings, in the two halves of a byte, and three of those add up without a carry.
+// measure sums the low nibbles of one string's entries into low, and the high ones into high.
+// Three entries add up without a carry from one nibble into the next.
 func (n *nearestTile) measure() {
-	for from := 0; from < stringNibbles; from += len(n.tables) {
-		tables := n.tables[:min(len(n.tables), stringNibbles-from)]
-		for k, table := range tables {
-			n.loadUint16(n.offset, mem{base: n.couple, offset: 2 * (from + k)})
-			n.loadTable(table, indexed(n.allTables, n.offset))
+	for first := 0; first < stringChunks; first += 3 {
+		sums := n.x
+		if first == 0 {
+			sums = n.low
 		}
-		for v := range tileVectors {
-			n.lookUp(n.x, tables[0], n.nth(n.nibbles, from*tileVectors+v))
-			for k := 1; k < len(tables); k++ {
-				n.lookUp(n.t, tables[k], n.nth(n.nibbles, (from+k)*tileVectors+v))
-				n.addBytes(n.x, n.x, n.t)
+		for chunk := first; chunk < min(first+3, stringChunks); chunk++ {
+			entry := n.entry(n.table, mem{base: n.other, offset: chunk}, n.offsets)
+			for p, sum := range sums {
+				if entry.offset = chunk*chunkValues*entryBytes + p*n.vectorBytes(); chunk == first {
+					n.load(sum, entry)
+				} else {
+					n.addBytesAt(sum, entry, n.t)
+				}
 			}
-			if from == 0 {
-				n.move(n.first[v], n.x)
-				n.zero(n.second[v])
-			} else {
-				n.addBytes(n.first[v], n.first[v], n.x)
+		}
+		for p, sum := range sums {
+			if first == 0 {
+				n.highNibbles(n.high[p], sum)
+				continue
 			}
-			n.addHighNibbles(n.second[v], n.x, n.lowNibbles)
+			n.addBytes(n.low[p], n.low[p], sum)
+			n.addHighNibbles(n.high[p], sum)
 		}
 	}
-	// first also holds 16 times second, modulo 256.
-	for v := range tileVectors {
-		n.and(n.x, n.second[v], n.lowNibbles)
-		n.shiftLeft(n.x, n.x, 4)
-		n.subBytes(n.first[v], n.first[v], n.x)
+	for p := range n.low { // So far low also holds 16 times high, modulo 256.
+		n.mendHighNibbles(n.high[p], n.low[p], n.misplaced, n.t)
+		n.and(n.t, n.high[p], n.lowNibbles)
+		n.shiftLeft(n.t, n.t, 4)
+		n.subBytes(n.low[p], n.low[p], n.t)
 	}
 }
 
-// keepLeast lowers each string's least distances in scratch, and each query's key.
-func (n *nearestTile) keepLeast() {
-	for i, distances := range [][]vec{n.first, n.second} {
-		n.load(n.x, n.nth(n.scratch, i))
-		for _, d := range distances {
-			n.minBytes(n.x, n.x, d)
+// takeLeast writes the least byte of each entry, and fills the entry with 255.
+func takeLeast(b *builder) {
+	least, lows, full, x, t := b.arg("least"), b.arg("lows"), b.vec(), b.vec(), b.vec()
+	b.splatBits(full, 0xffffffff)
+	b.repeat(b.arg("count"), func() {
+		b.load(x, at(lows))
+		b.store(at(lows), full)
+		for p := 1; p < entryBytes/b.vectorBytes(); p++ {
+			b.load(t, b.nth(lows, p))
+			b.store(b.nth(lows, p), full)
+			b.minBytes(x, x, t)
 		}
-		n.store(n.nth(n.scratch, i), n.x)
-	}
-	number, highBytes := n.tables[0], n.tables[1]
-	n.splatInt(number, mem{base: n.couple, offset: 2 * stringNibbles})
-	n.splatBits(highBytes, 0xff00ff00)
-	for v := range tileVectors {
-		even, odd := n.first[v], n.second[v]
-		n.minBytes(odd, even, odd)
-		n.shiftLeft(even, odd, 8)
-		for i, key := range []vec{even, odd} {
-			n.and(key, key, highBytes)
-			n.addWords(key, key, number)
-			n.load(n.x, n.nth(n.keys, 2*v+i))
-			n.minUnsignedWords(key, key, n.x)
-			n.store(n.nth(n.keys, 2*v+i), key)
-		}
-	}
+		b.storeLeastByte(at(least), x, t)
+		b.addImmediate(least, 1)
+		b.addImmediate(lows, entryBytes)
+	})
 }

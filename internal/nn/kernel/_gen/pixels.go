@@ -9,6 +9,7 @@ func init() {
 		routine{name: "resample", params: "dst, src *byte, firsts, weights *int32, pixels, groups int", body: resample},
 		routine{name: "addBytes", params: "sums *int32, src *byte, weight *int32, bytes int", body: addBytes},
 		routine{name: "fromYCbCr", params: "dst, luma, cb, cr *byte, bytes int", body: fromYCbCr},
+		routine{name: "byteDistance", params: "sums *int32, x, y *byte, lines int", body: byteDistance},
 	)
 }
 
@@ -90,4 +91,20 @@ func fromYCbCr(b *builder) {
 		put(2)
 		b.store(indexed(dst, i), pixel)
 	})
+}
+
+// byteDistance takes a cache line at a time, and writes a vector of sums.
+func byteDistance(b *builder) {
+	const line = 64
+	x, y, sum, u, v := b.arg("x"), b.arg("y"), b.zeros(1)[0], b.vec(), b.vec()
+	b.repeat(b.arg("lines"), func() {
+		for j := range line / b.vectorBytes() {
+			b.load(u, b.nth(x, j))
+			b.load(v, b.nth(y, j))
+			b.addDifferences(sum, u, v)
+		}
+		b.addImmediate(x, line)
+		b.addImmediate(y, line)
+	})
+	b.store(at(b.arg("sums")), sum)
 }
