@@ -30,15 +30,10 @@ func (s Subject) baselinePixels(img image.Image, channels eye.Channels) []byte {
 	planes := make([]float32, e.Len())
 	e.Look(planes, img)
 	pixels := make([]byte, len(planes))
-	quantise(pixels, planes, 0, math.MaxUint8)
-	return pixels
-}
-
-// quantise sets each byte to the nearest to offset + gain × its value.
-func quantise(bytes []byte, values []float32, offset, gain float32) {
-	for i, v := range values {
-		bytes[i] = byte(min(max(offset+float32(gain*v), 0), math.MaxUint8) + 0.5)
+	for i, v := range planes {
+		pixels[i] = byte(float32(math.MaxUint8*v) + 0.5)
 	}
+	return pixels
 }
 
 // judgeBaselines measures the two baselines. It overwrites the pixels.
@@ -61,10 +56,7 @@ func (s Setup) judgeBaselines(ctx context.Context, r *Recognition, subject Subje
 	if r.Query != r.Reference {
 		all = slices.Concat(queries, references)
 	}
-	err := parallel.For(ctx, len(all), s.threads(), func(i, _ int) {
-		const levelsPerDeviation = 28 // which leaves room for ±4.5 deviations
-		quantise(all[i], measure.NormalisePatches(measure.Widen(nil, all[i]), width, height), 128, levelsPerDeviation)
-	})
+	err := parallel.For(ctx, len(all), s.threads(), func(i, _ int) { measure.NormalisePatches(all[i], width, height) })
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,10 @@ func (s Setup) recognise(ctx context.Context, r *Recognition, subject Subject, q
 		c, _ := subject.encoder.Encode(ctx, img) // Without a code, the scene adds nothing.
 		return c
 	})
-	t := trial{r, queries, references, blanks, store.New(subject.Cells), s.threads()}
+	t := trial{r, queries, references, make([]bool, len(queries)), store.New(subject.Cells), s.threads()}
+	if err := parallel.For(ctx, len(queries), t.threads, func(q, _ int) { t.blank[q] = blanks.Match(queries[q]) }); err != nil {
+		return Search{}, err
+	}
 	if !r.Loops {
 		if t.storeUpTo(r.References); &references[0] != &queries[0] && !s.Illustrate {
 			clear(references) // The store has all that is needed of them, unless their matches are drawn.
@@ -45,7 +48,7 @@ func (s Setup) recognise(ctx context.Context, r *Recognition, subject Subject, q
 type trial struct {
 	*Recognition
 	queries, references []code.Code
-	blanks              blank.Codes
+	blank               []bool       // whether each query shows nothing
 	places              *store.Store // the references so far
 	threads             int
 }
@@ -72,7 +75,7 @@ func (t trial) answer(ctx context.Context, options place.Options) ([]place.Resul
 	}
 	results, errs := make([]place.Result, t.Queries), make([]error, t.Queries)
 	err := parallel.For(ctx, t.Queries, workers, func(q, worker int) {
-		query := place.Query{Code: t.queries[q], Blank: t.blanks.Match(t.queries[q]), Top: 1, EveryScore: true}
+		query := place.Query{Code: t.queries[q], Blank: t.blank[q], Top: 1, EveryScore: true}
 		if t.Loops {
 			t.storeUpTo(q)
 			query.Recent, query.Own = q-t.candidates(q), q

@@ -186,21 +186,30 @@ func TestSAD(t *testing.T) {
 		t.Fatal(err)
 	}
 	near(t, "scores", m[0], []float32{0, -2}, 0)
+	if m, err = SAD(t.Context(), [][]byte{{1, 2, 3, 4, 5}}, [][]byte{{2, 0, 3, 4, 12}}, 1); err != nil || m[0][0] != -2 {
+		t.Errorf("of bytes: %v, %v", m, err)
+	}
 }
 
 func TestNormalisePatchesIgnoresLocalLighting(t *testing.T) {
 	const width, height = 17, 8 // patches of 8 and 9 columns
-	plain, lit := make([]float32, 2*width*height), make([]float32, 2*width*height)
+	plain, lit := make([]byte, 2*width*height), make([]byte, 2*width*height)
 	for i := range width * height { // the second plane stays flat
-		plain[i] = float32(i * i % 11)
+		plain[i] = byte(i * i % 11)
 		lit[i] = plain[i]
 		if i%width >= 8 {
-			lit[i] = 0.1*plain[i] + 3
+			lit[i] = 7*plain[i] + 30
 		}
 	}
-	got := NormalisePatches(lit, width, height)
-	near(t, "pixels", got, NormalisePatches(plain, width, height), 1e-5)
-	near(t, "length", []float64{length(got)}, []float64{math.Sqrt(width * height)}, 1e-4)
+	NormalisePatches(plain, width, height)
+	if NormalisePatches(lit, width, height); !slices.Equal(lit, plain) {
+		t.Errorf("got %v, and in even light %v", lit, plain)
+	}
+	deviations := make([]float32, len(lit))
+	for i, level := range lit {
+		deviations[i] = (float32(level) - 128) / 28
+	}
+	near(t, "length", []float64{length(deviations)}, []float64{math.Sqrt(width * height)}, 0.1)
 }
 
 func TestAnalyseNeedsVariation(t *testing.T) {

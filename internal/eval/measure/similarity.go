@@ -64,36 +64,22 @@ func eachCosines(ctx context.Context, queries, references []code.Code, threads i
 // SAD returns minus the mean absolute difference between every query's pixels
 // and every reference's, which ranks them as the sum of absolute differences does.
 func SAD[T float32 | byte](ctx context.Context, queries, references [][]T, threads int) (Matrix, error) {
+	sum, _ := any(kernel.Distance).(func(x, y []T) float32)
+	if sum == nil {
+		sum = any(kernel.ByteDistance).(func(x, y []T) float32)
+	}
 	// A few references stay in a core's cache while a block of queries passes them.
 	const block, few = 64, 4
 	m := NewMatrix(len(queries), len(references))
-	buffers := make([][block + few][]float32, max(threads, 1))
-	return m, parallel.For(ctx, (len(queries)+block-1)/block, threads, func(b, worker int) {
-		widen := func(into [][]float32, from [][]T) [][]float32 {
-			for i := range min(len(into), len(from)) {
-				into[i] = Widen(into[i], from[i])
-			}
-			return into[:min(len(into), len(from))]
-		}
-		asked := widen(buffers[worker][:block], queries[b*block:])
+	return m, parallel.For(ctx, (len(queries)+block-1)/block, threads, func(b, _ int) {
 		for first := 0; first < len(references); first += few {
-			known := widen(buffers[worker][block:], references[first:])
-			for q, query := range asked {
-				for r, reference := range known {
-					m[b*block+q][first+r] = -kernel.Distance(query, reference) / float32(len(query))
+			for q := b * block; q < min((b+1)*block, len(queries)); q++ {
+				for r := first; r < min(first+few, len(references)); r++ {
+					m[q][r] = -sum(queries[q], references[r]) / float32(len(queries[q]))
 				}
 			}
 		}
 	})
-}
-
-// Widen returns values as float32s, in the memory of into if they fit.
-func Widen[T float32 | byte](into []float32, values []T) []float32 {
-	into = slices.Grow(into[:0], len(values))[:len(values)]
-	for i, v := range values {
-		into[i] = float32(v)
-	}
-	return into
 }
 
 // Flat reports whether planes of some area show nothing: no plane varies by more
@@ -108,40 +94,38 @@ func Flat(planes []byte, area int) bool {
 	return true
 }
 
-// NormalisePatches returns planes in which every patch of about 8×8 pixels has
-// mean 0 and deviation 1, as SeqSLAM prepares its frames. A flat patch is all 0.
-func NormalisePatches(planes []float32, width, height int) []float32 {
+// NormalisePatches gives every patch of about 8×8 pixels in some planes the same mean and the same
+// deviation, as SeqSLAM prepares its frames. A flat patch is all of that mean.
+func NormalisePatches(planes []byte, width, height int) {
 	const side = 8
 	across, down := max(1, (width+side/2)/side), max(1, (height+side/2)/side)
-	out := make([]float32, len(planes))
-	var patch []int
-	for plane := 0; plane < len(planes); plane += width * height {
+	var patch [][]byte
+	for plane := range slices.Chunk(planes, width*height) {
 		for p := range across * down {
 			row, column := p/across, p%across
 			patch = patch[:0]
 			for y := row * height / down; y < (row+1)*height/down; y++ {
-				for x := column * width / across; x < (column+1)*width/across; x++ {
-					patch = append(patch, plane+y*width+x)
-				}
+				patch = append(patch, plane[y*width:][column*width/across:(column+1)*width/across])
 			}
-			standardise(out, planes, patch)
+			standardise(patch)
 		}
 	}
-	return out
 }
 
-func standardise(dst, src []float32, positions []int) {
-	var sum, squares float64
-	for _, i := range positions {
-		sum += float64(src[i])
+func standardise(rows [][]byte) {
+	const middle, levelsPerDeviation = 128, 28 // which leaves room for ±4.5 deviations
+	var sum, squares int
+	for _, row := range rows {
+		for _, v := range row {
+			sum, squares = sum+int(v), squares+int(v)*int(v)
+		}
 	}
-	mean := sum / float64(len(positions))
-	for _, i := range positions {
-		squares += (float64(src[i]) - mean) * (float64(src[i]) - mean)
-	}
-	if deviation := math.Sqrt(squares / float64(len(positions))); deviation > 1e-6 {
-		for _, i := range positions {
-			dst[i] = float32((float64(src[i]) - mean) / deviation)
+	n := len(rows) * len(rows[0])
+	spread := math.Sqrt(float64(max(n*squares-sum*sum, 1))) // n times the deviation
+	for _, row := range rows {
+		for i, v := range row {
+			level := middle + float32(levelsPerDeviation*float32(float64(n*int(v)-sum)/spread))
+			row[i] = byte(min(max(int(level+0.5), 0), math.MaxUint8))
 		}
 	}
 }

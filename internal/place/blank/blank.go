@@ -6,6 +6,7 @@ package blank
 
 import (
 	"image"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -28,11 +29,11 @@ func (codes Codes) Match(c code.Code) bool {
 	}
 	length, activity := code.Norm(c), c.Dense() // Looking cells up is much quicker than merging two lists.
 	return length == 0 || slices.ContainsFunc(codes, func(b Code) bool {
-		var dot float64
-		for i, cell := range b.Cells {
-			dot += float64(activity[cell]) * float64(b.Values[i])
+		var dot, power float64 // in one loop, so that the two sums' additions overlap
+		for i, v := range b.Values {
+			dot, power = dot+float64(activity[b.Cells[i]])*float64(v), power+float64(v)*float64(v)
 		}
-		return dot/(length*code.Norm(b.Code)) >= float64(b.Threshold)
+		return dot/(length*math.Sqrt(power)) >= float64(b.Threshold)
 	})
 }
 

@@ -39,10 +39,16 @@ func scenes() (all []scene) {
 func (s scene) draw(width, height int, random *rand.Rand) image.Image {
 	const longest = 1024
 	img := image.NewRGBA(image.Rect(0, 0, max(width, min(s.compressed*width, longest)), max(height, min(s.compressed*height, longest))))
-	for i := range img.Pix {
-		if img.Pix[i] = 255; i%4 < len(s.colour) {
-			x, y := float64(i/4%img.Rect.Dx())/float64(img.Rect.Dx())-0.5, float64(i/img.Stride)/float64(img.Rect.Dy())-0.5
-			img.Pix[i] = uint8(s.colour[i%4] + random.IntN(s.noise+1) - int(2*(x*x+y*y)*float64(s.vignette)))
+	size, pixel := img.Rect.Size(), img.Pix
+	for row := range size.Y {
+		y := float64(row)/float64(size.Y) - 0.5
+		for column := range size.X {
+			x := float64(column)/float64(size.X) - 0.5
+			shade := int(2 * (x*x + y*y) * float64(s.vignette))
+			for c, level := range &s.colour {
+				pixel[c] = uint8(level + random.IntN(s.noise+1) - shade)
+			}
+			pixel[3], pixel = 255, pixel[4:]
 		}
 	}
 	if s.compressed == 0 {
