@@ -73,8 +73,8 @@ func (e *Eye) resize(planes []float32, img image.Image, part image.Rectangle) {
 				ReadRGBA(recent(next)[:4*e.width], img, part.Min.X, part.Min.Y+next)
 				continue
 			}
-			ReadRGBA(e.rgba[:4*part.Dx()], img, part.Min.X, part.Min.Y+next)
-			e.resampler.Run(recent(next), e.rgba)
+			row, layout := e.row(img, part.Min.X, part.Min.Y+next, part.Dx())
+			e.resampler.Run(recent(next), row, layout)
 		}
 		if part.Dy() == e.height {
 			for i, channel := range e.channels {
@@ -93,6 +93,15 @@ func (e *Eye) resize(planes []float32, img image.Image, part image.Rectangle) {
 	}
 }
 
+// row returns some pixels for the resampler. It takes packed ones in place, unless it would read past their end.
+func (e *Eye) row(img image.Image, x, y, pixels int) ([]byte, kernel.PixelLayout) {
+	if p, ok := img.(*Packed); ok && len(p.from(x, y)) >= e.resampler.Reach(3) {
+		return p.from(x, y), kernel.PixelLayout{Step: 3, Order: p.Order}
+	}
+	ReadRGBA(e.rgba[:4*pixels], img, x, y)
+	return e.rgba, kernel.PixelLayout{Step: 4, Order: [3]int{0, 1, 2}}
+}
+
 // fit prepares the filters and the working memory for a source of the given size.
 func (e *Eye) fit(source image.Point) {
 	if e.across.fit(source.X, e.width) {
@@ -104,7 +113,7 @@ func (e *Eye) fit(source image.Point) {
 		}
 	}
 	e.down.fit(source.Y, e.height)
-	e.rgba, e.sums = sized(e.rgba, max(4*source.X, e.resampler.Reach())), sized(e.sums, kernel.Panels(4*e.width))
+	e.rgba, e.sums = sized(e.rgba, max(4*source.X, e.resampler.Reach(4))), sized(e.sums, kernel.Panels(4*e.width))
 	e.recent = sized(e.recent, e.down.longest*len(e.sums))
 }
 

@@ -486,17 +486,10 @@ func poolSquares6Vector(c *int32, a *int16, b *byte, aBytes, cBytes, pairs, pane
 }
 
 //go:noescape
-func resampleAVX512(dst, src *byte, firsts, weights *int32, pixels, groups int)
+func resampleAVX2(dst, src *byte, firsts *int32, weights *weightGroup, picks *uint32, pixels, groups, step int)
 
-//go:noescape
-func resampleAVX2(dst, src *byte, firsts, weights *int32, pixels, groups int)
-
-func resampleVector(dst, src *byte, firsts, weights *int32, pixels, groups int) {
-	if integerTier >= avx512 {
-		resampleAVX512(dst, src, firsts, weights, pixels, groups)
-		return
-	}
-	resampleAVX2(dst, src, firsts, weights, pixels, groups)
+func resampleVector(dst, src *byte, firsts *int32, weights *weightGroup, picks *uint32, pixels, groups, step int) {
+	resampleAVX2(dst, src, firsts, weights, picks, pixels, groups, step)
 }
 
 //go:noescape

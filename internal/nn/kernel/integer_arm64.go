@@ -292,10 +292,10 @@ func poolSquares6Vector(c *int32, a *int16, b *byte, aBytes, cBytes, pairs, pane
 }
 
 //go:noescape
-func resampleNEON(dst, src *byte, firsts, weights *int32, pixels, groups int)
+func resampleNEON(dst, src *byte, firsts *int32, weights *weightGroup, picks *uint32, pixels, groups, step int)
 
-func resampleVector(dst, src *byte, firsts, weights *int32, pixels, groups int) {
-	resampleNEON(dst, src, firsts, weights, pixels, groups)
+func resampleVector(dst, src *byte, firsts *int32, weights *weightGroup, picks *uint32, pixels, groups, step int) {
+	resampleNEON(dst, src, firsts, weights, picks, pixels, groups, step)
 }
 
 //go:noescape

@@ -2170,45 +2170,49 @@ pair:
 	VZEROUPPER
 	RET
 
-// func resampleAVX2(dst, src *byte, firsts, weights *int32, pixels, groups int)
-TEXT ·resampleAVX2(SB), NOSPLIT, $0-48
+// func resampleAVX2(dst, src *byte, firsts *int32, weights *weightGroup, picks *uint32, pixels, groups, step int)
+TEXT ·resampleAVX2(SB), NOSPLIT, $0-64
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), BX
 	MOVQ firsts+16(FP), CX
 	MOVQ weights+24(FP), DX
+	MOVQ step+56(FP), SI
+	MOVQ picks+32(FP), DI
 	VPBROADCASTD constants<>+36(SB), Y0
-	MOVQ pixels+32(FP), R8
+	VMOVUPS (DI), Y6
+	MOVQ pixels+40(FP), R9
 repeat1:
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
 	MOVLQSX (CX), DI
-	MOVQ BX, SI
-	LEAQ (SI)(DI*4), SI
-	MOVQ groups+40(FP), DI
+	IMULQ SI, DI
+	LEAQ (DI)(BX*1), DI
+	MOVQ groups+48(FP), R8
 repeat2:
-	VPMOVZXBD (SI), Y1
-	VMOVUPS (DX), Y2
-	VPMULLD Y2, Y1, Y1
-	VPADDD Y1, Y3, Y3
-	VPMOVZXBD 8(SI), Y1
-	VMOVUPS 32(DX), Y2
-	VPMULLD Y2, Y1, Y1
-	VPADDD Y1, Y4, Y4
-	ADDQ $16, SI
+	VBROADCASTI128 (DI), Y1
+	VPSHUFB Y6, Y1, Y2
+	VMOVUPS (DX), Y3
+	VPMADDWD Y3, Y2, Y4
+	VPADDD Y4, Y7, Y7
+	VMOVUPS 32(DX), Y3
+	VPMADDWD Y3, Y2, Y4
+	VPADDD Y4, Y8, Y8
+	LEAQ (DI)(SI*4), DI
 	ADDQ $64, DX
-	DECQ DI
+	DECQ R8
 	JNZ repeat2
-	VPADDD Y4, Y3, Y3
-	VEXTRACTI128 $1, Y3, X1
-	VPADDD Y1, Y3, Y3
-	VPADDD Y0, Y3, Y3
-	VPSRAD $22, Y3, Y3
-	VPACKSSDW X3, X3, X3
-	VPACKUSWB X3, X3, X3
-	VMOVD X3, (AX)
+	VPSLLD $11, Y7, Y7
+	VPADDD Y8, Y7, Y7
+	VEXTRACTI128 $1, Y7, X2
+	VPADDD Y2, Y7, Y7
+	VPADDD Y0, Y7, Y7
+	VPSRAD $22, Y7, Y7
+	VPACKSSDW X7, X7, X7
+	VPACKUSWB X7, X7, X7
+	VMOVD X7, (AX)
 	ADDQ $4, AX
 	ADDQ $4, CX
-	DECQ R8
+	DECQ R9
 	JNZ repeat1
 	VZEROUPPER
 	RET

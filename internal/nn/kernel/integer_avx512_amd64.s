@@ -3589,45 +3589,6 @@ pair:
 	VZEROUPPER
 	RET
 
-// func resampleAVX512(dst, src *byte, firsts, weights *int32, pixels, groups int)
-TEXT ·resampleAVX512(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), BX
-	MOVQ firsts+16(FP), CX
-	MOVQ weights+24(FP), DX
-	VPBROADCASTD constants<>+20(SB), Z0
-	MOVQ pixels+32(FP), R8
-repeat1:
-	VPXORD Z3, Z3, Z3
-	MOVLQSX (CX), DI
-	MOVQ BX, SI
-	LEAQ (SI)(DI*4), SI
-	MOVQ groups+40(FP), DI
-repeat2:
-	VPMOVZXBD (SI), Z1
-	VMOVUPS (DX), Z2
-	VPMULLD Z2, Z1, Z1
-	VPADDD Z1, Z3, Z3
-	ADDQ $16, SI
-	ADDQ $64, DX
-	DECQ DI
-	JNZ repeat2
-	VEXTRACTI64X4 $1, Z3, Y1
-	VPADDD Z1, Z3, Z3
-	VEXTRACTI128 $1, Y3, X1
-	VPADDD Z1, Z3, Z3
-	VPADDD Z0, Z3, Z3
-	VPSRAD $22, Z3, Z3
-	VPACKSSDW X3, X3, X3
-	VPACKUSWB X3, X3, X3
-	VMOVD X3, (AX)
-	ADDQ $4, AX
-	ADDQ $4, CX
-	DECQ R8
-	JNZ repeat1
-	VZEROUPPER
-	RET
-
 // func addBytesAVX512(sums *int32, src *byte, weight *int32, bytes int)
 TEXT ·addBytesAVX512(SB), NOSPLIT, $0-32
 	MOVQ sums+0(FP), AX
@@ -3656,15 +3617,15 @@ TEXT ·fromYCbCrAVX512(SB), NOSPLIT, $0-40
 	MOVQ luma+8(FP), DX
 	MOVQ cb+16(FP), SI
 	MOVQ cr+24(FP), DI
-	VPBROADCASTD constants<>+24(SB), Z6
-	VPBROADCASTD constants<>+28(SB), Z7
-	VPBROADCASTD constants<>+32(SB), Z8
-	VPBROADCASTD constants<>+36(SB), Z9
-	VPBROADCASTD constants<>+40(SB), Z10
-	VPBROADCASTD constants<>+44(SB), Z11
-	VPBROADCASTD constants<>+48(SB), Z12
-	VPBROADCASTD constants<>+52(SB), Z13
-	VPBROADCASTD constants<>+56(SB), Z14
+	VPBROADCASTD constants<>+20(SB), Z6
+	VPBROADCASTD constants<>+24(SB), Z7
+	VPBROADCASTD constants<>+28(SB), Z8
+	VPBROADCASTD constants<>+32(SB), Z9
+	VPBROADCASTD constants<>+36(SB), Z10
+	VPBROADCASTD constants<>+40(SB), Z11
+	VPBROADCASTD constants<>+44(SB), Z12
+	VPBROADCASTD constants<>+48(SB), Z13
+	VPBROADCASTD constants<>+52(SB), Z14
 	MOVQ $0, CX
 across1:
 	VPMOVZXBD (DX), Z0
@@ -3732,14 +3693,13 @@ DATA constants<>+4(SB)/4, $0x42fe0000 // 127
 DATA constants<>+8(SB)/4, $0xc2800000 // -64
 DATA constants<>+12(SB)/4, $0x427c0000 // 63
 DATA constants<>+16(SB)/4, $0x40404040 // integer
-DATA constants<>+20(SB)/4, $0x00200000 // integer
-DATA constants<>+24(SB)/4, $0x00000000 // integer
-DATA constants<>+28(SB)/4, $0x000000ff // integer
-DATA constants<>+32(SB)/4, $0xffffff80 // integer
-DATA constants<>+36(SB)/4, $0x00010101 // integer
-DATA constants<>+40(SB)/4, $0x000166e9 // integer
-DATA constants<>+44(SB)/4, $0xffffa7e6 // integer
-DATA constants<>+48(SB)/4, $0xffff492e // integer
-DATA constants<>+52(SB)/4, $0x0001c5a2 // integer
-DATA constants<>+56(SB)/4, $0xff000000 // integer
-GLOBL constants<>(SB), RODATA|NOPTR, $60
+DATA constants<>+20(SB)/4, $0x00000000 // integer
+DATA constants<>+24(SB)/4, $0x000000ff // integer
+DATA constants<>+28(SB)/4, $0xffffff80 // integer
+DATA constants<>+32(SB)/4, $0x00010101 // integer
+DATA constants<>+36(SB)/4, $0x000166e9 // integer
+DATA constants<>+40(SB)/4, $0xffffa7e6 // integer
+DATA constants<>+44(SB)/4, $0xffff492e // integer
+DATA constants<>+48(SB)/4, $0x0001c5a2 // integer
+DATA constants<>+52(SB)/4, $0xff000000 // integer
+GLOBL constants<>(SB), RODATA|NOPTR, $56

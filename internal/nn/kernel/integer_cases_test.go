@@ -143,8 +143,9 @@ var integerCases = map[string]func(*dealer) func(){
 		for range outputs {
 			r.Add(d.IntN(9), deal[int32](d, 1+d.IntN(taps), 0, int64(3<<ResampleBits/2/taps)))
 		}
-		dst, src := output[byte](d, Quad*outputs), deal[byte](d, r.Reach(), 0, 255)
-		return func() { r.Run(dst, src) }
+		layout := PixelLayout{3 + d.IntN(2), [3]int(d.Perm(3))}
+		dst, src := output[byte](d, Quad*outputs), deal[byte](d, r.Reach(layout.Step), 0, 255)
+		return func() { r.Run(dst, src, layout) }
 	},
 	"AddBytes": func(d *dealer) func() {
 		n := Panel * (1 + d.IntN(5))

@@ -3324,65 +3324,70 @@ pair:
 	CBNZ R12, repeat1
 	RET
 
-// func resampleNEON(dst, src *byte, firsts, weights *int32, pixels, groups int)
-TEXT ·resampleNEON(SB), NOSPLIT, $0-48
+// func resampleNEON(dst, src *byte, firsts *int32, weights *weightGroup, picks *uint32, pixels, groups, step int)
+TEXT ·resampleNEON(SB), NOSPLIT, $0-64
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD firsts+16(FP), R2
 	MOVD weights+24(FP), R3
+	MOVD step+56(FP), R4
+	MOVD picks+32(FP), R5
 	MOVD $0x00200000, R19
 	VDUP R19, V0.S4
-	MOVD pixels+32(FP), R6
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	MOVD pixels+40(FP), R7
 repeat1:
-	VEOR V3.B16, V3.B16, V3.B16
-	VEOR V4.B16, V4.B16, V4.B16
-	VEOR V5.B16, V5.B16, V5.B16
-	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V8.B16, V8.B16, V8.B16
+	VEOR V9.B16, V9.B16, V9.B16
+	VEOR V10.B16, V10.B16, V10.B16
+	VEOR V11.B16, V11.B16, V11.B16
 	MOVW 0(R2), R5
-	MOVD R1, R4
-	ADD R5<<2, R4
-	MOVD groups+40(FP), R5
+	MUL R4, R5
+	ADD R1<<0, R5
+	MOVD groups+48(FP), R6
 repeat2:
-	FMOVS 0(R4), F1
-	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	FMOVQ 0(R3), F2
-	WORD $0x4ea29c21 // mul v1.4s, v1.4s, v2.4s
-	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
-	FMOVS 4(R4), F1
-	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	FMOVQ 16(R3), F2
-	WORD $0x4ea29c21 // mul v1.4s, v1.4s, v2.4s
-	WORD $0x4ea18484 // add v4.4s, v4.4s, v1.4s
-	FMOVS 8(R4), F1
-	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	FMOVQ 32(R3), F2
-	WORD $0x4ea29c21 // mul v1.4s, v1.4s, v2.4s
-	WORD $0x4ea184a5 // add v5.4s, v5.4s, v1.4s
-	FMOVS 12(R4), F1
-	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	FMOVQ 48(R3), F2
-	WORD $0x4ea29c21 // mul v1.4s, v1.4s, v2.4s
-	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
-	ADD $16, R4
+	FMOVQ 0(R5), F1
+	VTBL V6.B16, [V1.B16], V2.B16
+	FMOVQ 0(R3), F3
+	WORD $0x0e63c044 // smull v4.4s, v2.4h, v3.4h
+	WORD $0x4e63c045 // smull2 v5.4s, v2.8h, v3.8h
+	WORD $0x4ea5bc84 // addp v4.4s, v4.4s, v5.4s
+	WORD $0x4ea48508 // add v8.4s, v8.4s, v4.4s
+	FMOVQ 32(R3), F3
+	WORD $0x0e63c044 // smull v4.4s, v2.4h, v3.4h
+	WORD $0x4e63c045 // smull2 v5.4s, v2.8h, v3.8h
+	WORD $0x4ea5bc84 // addp v4.4s, v4.4s, v5.4s
+	WORD $0x4ea4854a // add v10.4s, v10.4s, v4.4s
+	VTBL V7.B16, [V1.B16], V2.B16
+	FMOVQ 16(R3), F3
+	WORD $0x0e63c044 // smull v4.4s, v2.4h, v3.4h
+	WORD $0x4e63c045 // smull2 v5.4s, v2.8h, v3.8h
+	WORD $0x4ea5bc84 // addp v4.4s, v4.4s, v5.4s
+	WORD $0x4ea48529 // add v9.4s, v9.4s, v4.4s
+	FMOVQ 48(R3), F3
+	WORD $0x0e63c044 // smull v4.4s, v2.4h, v3.4h
+	WORD $0x4e63c045 // smull2 v5.4s, v2.8h, v3.8h
+	WORD $0x4ea5bc84 // addp v4.4s, v4.4s, v5.4s
+	WORD $0x4ea4856b // add v11.4s, v11.4s, v4.4s
+	ADD R4<<2, R5
 	ADD $64, R3
-	SUB $1, R5
-	CBNZ R5, repeat2
-	WORD $0x4ea684a1 // add v1.4s, v5.4s, v6.4s
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x4ea18463 // add v3.4s, v3.4s, v1.4s
-	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
-	WORD $0x4f2a0463 // sshr v3.4s, v3.4s, #22
-	WORD $0x0e614863 // sqxtn v3.4h, v3.4s
-	WORD $0x2e212863 // sqxtun v3.8b, v3.8h
-	FMOVS F3, 0(R0)
+	SUB $1, R6
+	CBNZ R6, repeat2
+	VSHL $11, V8.S4, V8.S4
+	VSHL $11, V9.S4, V9.S4
+	WORD $0x4eab8542 // add v2.4s, v10.4s, v11.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	WORD $0x4ea28508 // add v8.4s, v8.4s, v2.4s
+	WORD $0x4ea08508 // add v8.4s, v8.4s, v0.4s
+	WORD $0x4f2a0508 // sshr v8.4s, v8.4s, #22
+	WORD $0x0e614908 // sqxtn v8.4h, v8.4s
+	WORD $0x2e212908 // sqxtun v8.8b, v8.8h
+	FMOVS F8, 0(R0)
 	ADD $4, R0
 	ADD $4, R2
-	SUB $1, R6
-	CBNZ R6, repeat1
+	SUB $1, R7
+	CBNZ R7, repeat1
 	RET
 
 // func addBytesNEON(sums *int32, src *byte, weight *int32, bytes int)

@@ -116,7 +116,7 @@ func poolSquares6Vector(c *int32, a *int16, b *byte, aBytes, cBytes, pairs, pane
 	panic("kernel: no such routine on this processor")
 }
 
-func resampleVector(dst, src *byte, firsts, weights *int32, pixels, groups int) {
+func resampleVector(dst, src *byte, firsts *int32, weights *weightGroup, picks *uint32, pixels, groups, step int) {
 	panic("kernel: no such routine on this processor")
 }
 

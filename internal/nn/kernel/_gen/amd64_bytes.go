@@ -7,6 +7,10 @@ func (x *amd64) minBytes(v, a, b vec)           { x.op("VPMINUB", b, a, v) }
 func (x *amd64) minUnsignedWords(v, a, b vec)   { x.op("VPMINUW", b, a, v) }
 func (x *amd64) and(v, a, b vec)                { x.op("VPAND", b, a, v) }
 
+// loadSixteen repeats them, since VPSHUFB works within each 128 bits.
+func (x *amd64) loadSixteen(v vec, m mem)        { x.op("VBROADCASTI128", m, v) }
+func (x *amd64) pickBytes(v, sixteen, picks vec) { x.op("VPSHUFB", picks, sixteen, v) }
+
 // entry reads two bytes at once, since loads are what the processor is shortest of.
 func (x *amd64) entry(table reg, m mem, r []reg) mem {
 	if m.offset%2 == 0 {

@@ -13,6 +13,12 @@ func (x *arm64) bytewise(name string, v, a, b vec) {
 	x.emit("%s V%d.B16, V%d.B16, V%d.B16", name, b, a, v)
 }
 
+func (x *arm64) loadSixteen(v vec, m mem) { x.load(v, m) }
+
+func (x *arm64) pickBytes(v, sixteen, picks vec) {
+	x.emit("VTBL V%d.B16, [V%d.B16], V%d.B16", picks, sixteen, v)
+}
+
 func (x *arm64) entry(table reg, m mem, r []reg) mem {
 	x.emit("MOVBU %s, R%d", x.address(m), r[0])
 	x.emit("ADD R%d<<3, R%d, R%d", r[0], table, r[1])

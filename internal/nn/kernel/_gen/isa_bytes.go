@@ -7,6 +7,9 @@ type unsignedBytes interface {
 	// entry returns the address that lies 8 times the byte at m into a table. It is called for the
 	// offsets of m in turn, from 0, and keeps what it likes in two registers.
 	entry(table reg, m mem, r []reg) mem
+	// loadSixteen reads 16 bytes for pickBytes, which replaces each byte of picks by the one that it names, or 128 by 0.
+	loadSixteen(v vec, m mem)
+	pickBytes(v, sixteen, picks vec)
 
 	and(v, a, b vec)
 	addBytes(v, a, b vec)

@@ -1,12 +1,12 @@
 package main
 
-// The routines here work on pixels of four bytes. Their Go twins say what they compute.
+// The routines here work on pixels. Their Go twins say what they compute.
 
-const resampleBits = 22 // as in the package kernel
+const resampleBits, lowWeightBits = 22, 11 // as in the package kernel
 
 func init() {
 	integerRoutines = append(integerRoutines,
-		routine{name: "resample", params: "dst, src *byte, firsts, weights *int32, pixels, groups int", body: resample},
+		routine{name: "resample", params: "dst, src *byte, firsts *int32, weights *weightGroup, picks *uint32, pixels, groups, step int", body: resample, narrow: true},
 		routine{name: "addBytes", params: "sums *int32, src *byte, weight *int32, bytes int", body: addBytes},
 		routine{name: "fromYCbCr", params: "dst, luma, cb, cr *byte, bytes int", body: fromYCbCr},
 		routine{name: "byteDistance", params: "sums *int32, x, y *byte, lines int", body: byteDistance},
@@ -14,25 +14,34 @@ func init() {
 }
 
 func resample(b *builder) {
-	dst, src, firsts, weights, from, left := b.arg("dst"), b.arg("src"), b.arg("firsts"), b.arg("weights"), b.reg(), b.reg()
-	half, x, w := b.vec(), b.vec(), b.vec()
+	dst, src, firsts, weights, step := b.arg("dst"), b.arg("src"), b.arg("firsts"), b.arg("weights"), b.arg("step")
+	from, left, parts := b.arg("picks"), b.reg(), panel/2/b.lanes()
+	half, group, x, w, t, picks := b.vec(), b.vec(), b.vec(), b.vec(), several(2, b.vec), several(parts, b.vec)
 	b.splatBits(half, 1<<(resampleBits-1))
+	for p, pick := range picks {
+		b.load(pick, b.nth(from, p))
+	}
 	b.repeat(b.arg("pixels"), func() {
-		sums := b.zeros(panel / b.lanes())
-		b.loadInt32(left, at(firsts))
-		b.moveInt(from, src)
-		b.addInt(from, left, 4)
+		sums := b.zeros(2 * parts) // by the weights' high bits, and then by their low bits
+		b.loadInt32(from, at(firsts))
+		b.mulInt(from, step)
+		b.addInt(from, src, 1)
 		b.loadArg(left, b.args["groups"])
 		b.repeat(left, func() {
-			for j, sum := range sums {
-				b.loadLevels(x, mem{base: from, offset: b.lanes() * j})
-				b.load(w, b.nth(weights, j))
-				b.mulInts(x, x, w)
-				b.addInts(sum, sum, x)
+			b.loadSixteen(group, at(from))
+			for p, pick := range picks {
+				b.pickBytes(x, group, pick)
+				for j := p; j < len(sums); j += parts {
+					b.load(w, b.nth(weights, j))
+					b.dotPairs(sums[j], x, w, t)
+				}
 			}
-			b.addImmediate(from, panel)
+			b.addInt(from, step, 4)
 			b.addImmediate(weights, 4*panel)
 		})
+		for _, sum := range sums[:parts] {
+			b.shiftLeft(sum, sum, lowWeightBits)
+		}
 		b.fold(sums, x)
 		b.addInts(sums[0], sums[0], half)
 		b.shiftRight(sums[0], sums[0], resampleBits)
