@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"unsafe"
 
 	"github.com/kenyon/kenyon/internal/input/eye"
 )
@@ -117,10 +118,12 @@ func (c *Code) AppendBinary(data []byte) ([]byte, error) {
 	data = binary.LittleEndian.AppendUint16(data, uint16(c.Rows))
 	data = binary.LittleEndian.AppendUint16(data, uint16(c.Columns))
 	data = binary.LittleEndian.AppendUint32(data, c.Fit)
-	for i := range c.Positions {
-		data = append(data, c.Positions[i][:]...)
-	}
-	return data, nil
+	return append(data, c.bytes()...), nil
+}
+
+// bytes returns the memory of Positions.
+func (c *Code) bytes() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(c.Positions))), Bytes*len(c.Positions))
 }
 
 // MarshalBinary returns the form in which a code is stored.
@@ -137,9 +140,7 @@ func (c *Code) UnmarshalBinary(data []byte) error {
 	c.Wrap, c.Fit = data[1] == 1, binary.LittleEndian.Uint32(data[6:])
 	c.Rows, c.Columns = int(binary.LittleEndian.Uint16(data[2:])), int(binary.LittleEndian.Uint16(data[4:]))
 	c.Positions = resized(c.Positions, (len(data)-headerBytes)/Bytes)
-	for i := range c.Positions {
-		c.Positions[i] = [Bytes]byte(data[headerBytes+i*Bytes:])
-	}
+	copy(c.bytes(), data[headerBytes:])
 	return c.Check()
 }
 

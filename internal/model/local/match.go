@@ -2,6 +2,7 @@ package local
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/kenyon/kenyon/internal/nn/kernel"
 )
@@ -61,7 +62,7 @@ type Matcher struct {
 	// These are of the last reference.
 	strings          []kernel.BitString // its positions that are not blank
 	offered          []int32            // where those lie
-	nearest          []int32            // for each of asked, an index into strings
+	nearest          []int32            // for each of asked, a position
 	chosen           []int32
 	distances, least []byte
 	pairs            []Pair
@@ -93,10 +94,7 @@ func (m *Matcher) SetQuery(query *Code, weights []float32) {
 	m.nearest, m.distances = resized(m.nearest, len(m.asked)), resized(m.distances, len(m.asked))
 	m.chosen = resized(m.chosen, len(m.asked))
 	m.moves.reset(query)
-	for _, at := range m.asked {
-		m.moves.set(at, at)
-	}
-	m.moves.finish()
+	m.moves.setAll(m.asked, m.asked)
 	var own float64
 	for i, at := range m.asked {
 		own += float64(m.weights[i] * float32(m.moves.support(at)))
@@ -107,40 +105,53 @@ func (m *Matcher) SetQuery(query *Code, weights []float32) {
 // Score is Compare for Match.Score alone, which is quicker.
 func (m *Matcher) Score(reference *Code) float64 {
 	m.pairs = m.pairs[:0]
-	if !m.query.Comparable(reference) || len(m.asked) == 0 || !m.offer(reference) {
+	if !m.query.Comparable(reference) || len(m.asked) == 0 {
 		return 0
 	}
-	m.search.Find(m.nearest, m.distances, m.least, m.strings)
-	for i, at := range m.asked {
-		m.moves.set(at, m.offered[m.nearest[i]])
+	strings := m.offer(reference)
+	if len(strings) == 0 {
+		return 0
 	}
-	m.moves.finish()
-	var score float64
-	for _, i := range m.mutual() {
-		at, j, distance := m.asked[i], m.nearest[i], m.distances[i]
-		if support := m.moves.support(at); support > 0 && distance < Bits/2 {
-			// The conversions keep a compiler from fusing operations, which rounds differently.
-			weight := float64(float64(m.weights[i]*float32(support*(Bits/2-int(distance)))) * m.scale)
-			m.pairs, score = append(m.pairs, Pair{int(at), int(m.offered[j]), weight}), score+weight
-		}
+	m.least = resized(m.least, len(strings))
+	m.search.Find(m.nearest, m.distances, m.least, strings)
+	if len(strings) < len(reference.Positions) {
+		m.restoreBlanks(len(reference.Positions))
 	}
+	m.moves.setAll(m.asked, m.nearest)
+	mutual := m.mutual()
+	pairs, count, score := resized(m.pairs, len(mutual)), 0, 0.0
+	for _, i := range mutual {
+		// A pair of no worth adds 0 and is overwritten. A branch for it would be wrong nearly half the time.
+		worth := m.moves.support(m.asked[i]) * max(Bits/2-int(m.distances[i]), 0)
+		// The conversions keep a compiler from fusing operations, which rounds differently.
+		weight := float64(float64(m.weights[i]*float32(worth)) * m.scale)
+		pairs[count], score = Pair{int(m.asked[i]), int(m.nearest[i]), weight}, score+weight
+		count += min(worth, 1)
+	}
+	m.pairs = pairs[:count]
 	return min(score, 1)
 }
 
 // mutual returns the indices in asked of the positions that are their nearest's nearest.
 func (m *Matcher) mutual() []int32 {
-	chosen, count := m.chosen, 0
+	chosen, count, distances, least := m.chosen, 0, m.distances[:len(m.nearest)], m.least
 	for i, j := range m.nearest {
-		// The sign counts it without a branch, which would be wrong nearly half the time.
+		// The sign counts it without a branch.
 		chosen[count] = int32(i)
-		count += int(uint32(int32(m.distances[i]-m.least[j])-1) >> 31)
+		count += int(uint32(int32(distances[i]-least[j])-1) >> 31)
 	}
 	return chosen[:count]
 }
 
-// offer lists the reference's positions that are not blank, and reports whether it has any.
-func (m *Matcher) offer(reference *Code) bool {
-	n := len(reference.Positions)
+// offer returns the reference's positions that are not blank. If any is, offered says where those lie.
+func (m *Matcher) offer(reference *Code) []kernel.BitString {
+	n, kept := len(reference.Positions), 0
+	for kept < n && !reference.Blank(kept) {
+		kept++
+	}
+	if kept == n {
+		return reference.Positions
+	}
 	strings, offered, kept := resized(m.strings, n), resized(m.offered, n), 0
 	for j := range reference.Positions {
 		if !reference.Blank(j) {
@@ -148,8 +159,19 @@ func (m *Matcher) offer(reference *Code) bool {
 			kept++
 		}
 	}
-	m.strings, m.offered, m.least = strings[:kept], offered[:kept], resized(m.least, kept)
-	return kept > 0
+	m.strings, m.offered = strings[:kept], offered[:kept]
+	return m.strings
+}
+
+// restoreBlanks makes nearest and least count all of the reference's positions, and not only the offered ones.
+func (m *Matcher) restoreBlanks(positions int) {
+	for i, j := range m.nearest {
+		m.nearest[i] = m.offered[j]
+	}
+	m.least = append(m.least, make([]byte, positions-len(m.least))...)
+	for j, at := range slices.Backward(m.offered) {
+		m.least[at] = m.least[j]
+	}
 }
 
 // Compare finds each position's nearest in the reference, and keeps the pairs that choose

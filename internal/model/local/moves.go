@@ -57,11 +57,12 @@ func (m *moves) build(rows, columns int, wrap bool) {
 		}
 	}
 	m.clear()
-	for at := range int32(rows * columns) {
-		m.set(at, at)
+	all := make([]int32, rows*columns)
+	for at := range all {
+		all[at] = int32(at)
 	}
-	m.finish()
-	for at := range int32(rows * columns) {
+	m.setAll(all, all)
+	for _, at := range all {
 		m.mostSupport += m.support(at)
 	}
 }
@@ -74,11 +75,13 @@ func shortest(move, size int, wrap bool) int {
 	return ((move+size/2)%size+size)%size - size/2
 }
 
-// set records that a position of the query is nearest to one of the reference.
-func (m *moves) set(from, to int32) { m.grid[m.cell[from]] = m.address[to] - m.address[from] }
-
-// finish must follow set. It copies a panorama's edges into the border.
-func (m *moves) finish() {
+// setAll records that each of some positions of the query is nearest to one of the reference.
+// It then copies a panorama's edges into the border.
+func (m *moves) setAll(from, to []int32) {
+	grid, cell, address := m.grid, m.cell, m.address
+	for i, at := range from {
+		grid[cell[at]] = address[to[i]] - address[at]
+	}
 	if !m.wrap || m.columns <= 2*reach { // or a position would be its own neighbour
 		return
 	}
@@ -92,11 +95,11 @@ func (m *moves) finish() {
 // support counts the neighbours of a position whose move is within one row and one column of its own.
 func (m *moves) support(at int32) int {
 	const side, mask = 2*reach + 1, alikeSize - 1
-	cell := int(m.cell[at])
-	alike, base, count := m.alike, m.centre-m.grid[cell], byte(0)
-	for first := cell - reach*m.pitch - reach; first <= cell+reach*m.pitch; first += m.pitch {
-		row := (*[side]int32)(m.grid[first : first+side])
-		count += alike[(base+row[0])&mask] + alike[(base+row[1])&mask] + alike[(base+row[2])&mask] + alike[(base+row[3])&mask] + alike[(base+row[4])&mask]
+	alike, pitch, cell := m.alike, m.pitch, int(m.cell[at])
+	base, grid := m.centre-m.grid[cell], m.grid[cell-reach*pitch-reach:]
+	count := func(first int) byte {
+		row := (*[side]int32)(grid[first:])
+		return alike[(base+row[0])&mask] + alike[(base+row[1])&mask] + alike[(base+row[2])&mask] + alike[(base+row[3])&mask] + alike[(base+row[4])&mask]
 	}
-	return int(count) - 1
+	return int(count(0)+count(pitch)+count(2*pitch)+count(3*pitch)+count(4*pitch)) - 1
 }

@@ -33,6 +33,13 @@ func IntegerTier() string { return integerTier.String() }
 // Integers is Floats for integers.
 func Integers[T uint8 | int8 | int16 | int32](n int) []T { return aligned(make([]T, n+Line), n) }
 
+// Scattered returns n zeros for a large table that is read at many places, and so gains from huge pages.
+func Scattered(n int) []int32 {
+	buffer := make([]int32, n)
+	preferHugePages(buffer)
+	return buffer
+}
+
 // panelsOf returns how many panels n values are, and panics unless they are whole.
 func panelsOf(n int) int {
 	if n <= 0 || n%Panel != 0 {

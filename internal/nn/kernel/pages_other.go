@@ -2,4 +2,4 @@
 
 package kernel
 
-func preferHugePages([]float32) {}
+func preferHugePages[T float32 | int32]([]T) {}

@@ -1,23 +1,20 @@
 package store
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/kenyon/kenyon/internal/nn/kernel"
 )
 
-// An exactBlock finds the exact cosines of one block. Its first few lookups read
-// each row. It then lists the places under all their cells, which costs about as
-// much as those did and makes every later lookup ten times as fast.
+// An exactBlock finds the exact cosines of one block. Its first lookup, which may be the only
+// one, reads each row. The second lists the places under all their cells, which costs twice
+// as much and makes every later lookup over ten times as fast.
 type exactBlock struct {
 	mutex   sync.RWMutex
-	lookups int
+	asked   bool      // there has been a lookup
 	lists   [][]int32 // for each cell, levels above placeBits and places below
 	lengths []float64 // of the code of each place that is listed
 }
-
-const lookupsBeforeListing = 3
 
 // newExactBlocks returns one for each block of so many places.
 func newExactBlocks(places int) []*exactBlock {
@@ -72,32 +69,43 @@ func addEntries(dots *[BlockPlaces]int64, list []int32, value int64) {
 func (b *exactBlock) update(q *query, s *Store, first, places int) (bool, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if b.lookups < lookupsBeforeListing {
-		b.lookups++
+	if !b.asked {
+		b.asked = true
 		return false, nil
 	}
-	if b.lists == nil {
-		b.lists = make([][]int32, q.Size)
-	}
-	for place := len(b.lengths); place < places; place++ {
-		entries, err := q.read(s, first+place)
-		if err != nil {
+	rows := make([]row, places-len(b.lengths))
+	for i := range rows {
+		var err error
+		if rows[i], err = s.row(first+len(b.lengths)+i, nil); err != nil {
 			return false, err
 		}
-		for _, e := range entries {
-			b.lists[e.Cell] = append(b.lists[e.Cell], e.Level<<placeBits|int32(place))
+	}
+	if b.lists == nil {
+		b.lists = emptyLists(rows, q.Size)
+	}
+	for _, r := range rows {
+		q.entries = r.entries(q.Size, q.entries)
+		lists, place := b.lists, int32(len(b.lengths))
+		for _, e := range q.entries {
+			lists[e.Cell] = append(lists[e.Cell], e.Level<<placeBits|place)
 		}
-		if b.lengths = append(b.lengths, length(entries)); place == BlockPlaces-1 {
-			b.pack()
-		}
+		b.lengths = append(b.lengths, length(q.entries))
 	}
 	return true, nil
 }
 
-// pack moves the lists end to end, and drops their room to grow.
-func (b *exactBlock) pack() {
-	all := slices.Concat(b.lists...)
-	for cell, list := range b.lists {
-		b.lists[cell], all = all[:len(list):len(list)], all[len(list):]
+// emptyLists returns a list for each cell, end to end, with just enough room for some rows.
+func emptyLists(rows []row, cells int) [][]int32 {
+	counts, total := make([]int32, cells), 0
+	for _, r := range rows {
+		for e := range r.all(cells) {
+			counts[e.Cell]++
+			total++
+		}
 	}
+	lists, all := make([][]int32, cells), kernel.Scattered(total)
+	for cell, count := range counts {
+		lists[cell], all = all[:0:count], all[count:]
+	}
+	return lists
 }

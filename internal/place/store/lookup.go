@@ -82,13 +82,6 @@ func (q *query) cosineOf(dot int64, length float64) float64 {
 	return float64(dot) * q.unit / (q.length * length)
 }
 
-// read returns a place's active cells, which last until the next read.
-func (q *query) read(s *Store, place int) ([]Entry, error) {
-	r, err := s.row(place, q.buffer)
-	q.entries = r.entries(q.Size, q.entries)
-	return q.entries, err
-}
-
 // cosine returns the query's exact cosine with a place. It adds integers, so any processor
 // gives the same bits.
 func (q *query) cosine(s *Store, place int) (float64, error) {

@@ -7,6 +7,7 @@ package store
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/kenyon/kenyon/internal/format/journal"
 )
@@ -26,6 +27,8 @@ type Store struct {
 	locals  [][]byte      // the local codes of the other rows, which are not saved yet
 	indexes []index       // of the full blocks among the rows
 
+	usualLocalSize *atomic.Int64 // that of the last local code that was read from the file
+
 	exact       []*exactBlock // one for every block, the unfilled one too
 	signatures  *signatures
 	lastPicture []Entry // the code of the last place that was not a repeat, once Add has needed it
@@ -41,7 +44,7 @@ func emptyDirectory() (directory, error) { return directory{}, nil }
 
 // New returns an empty store for codes of so many cells.
 func New(cells int) *Store {
-	return &Store{cells: cells, directory: emptyDirectory, signatures: new(signatures)}
+	return &Store{cells: cells, directory: emptyDirectory, signatures: new(signatures), usualLocalSize: new(atomic.Int64)}
 }
 
 // Len returns the number of places.
@@ -82,6 +85,13 @@ func (s *Store) Local(place int, buffer []byte) ([]byte, error) {
 	if unsaved := place - s.fileOnly - len(s.refs); unsaved >= 0 {
 		return s.locals[unsaved], nil
 	}
+	// A map's local codes are nearly always of one size, and then a row need not be read to learn it.
+	if size := s.usualLocalSize.Load(); size > 0 && place < s.fileOnly {
+		ref, _ := s.ref(place) // If that fails, so does the reading.
+		if local, err := s.file.Read(ref.Next(size), localRecord, buffer); err == nil {
+			return local, nil
+		}
+	}
 	r, err := s.row(place, buffer)
 	size, _ := r.localSize()
 	if err != nil || size == 0 {
@@ -90,6 +100,7 @@ func (s *Store) Local(place int, buffer []byte) ([]byte, error) {
 	if s.file == nil {
 		return nil, inPlace(&journal.Damage{Reason: "its local code is missing"}, place)
 	}
+	s.usualLocalSize.Store(size)
 	ref, _ := s.ref(place) // It could not fail for the row either.
 	local, err := s.file.Read(ref.Next(size), localRecord, buffer)
 	return local, inPlace(err, place)
