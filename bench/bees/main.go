@@ -1,61 +1,31 @@
-//go:build unix
-
-// Bees times kenyon fit on real choices and kenyon condition with its defaults, and sets
-// the built-in honeybee's sensitivities beside measured ones. From the root of the repository:
+// Bees sets the built-in honeybee's sensitivities beside measured ones.
 //
-//	go run ./bench/bees [-peer KENYON] FOLDER
+//	go run ./bench/bees FOLDER
 //
-// FOLDER holds choices.csv, colours, apis-sensitivities.csv and flower-spectra.csv.
+// FOLDER holds apis-sensitivities.csv and flower-spectra.csv.
 package main
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"log"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kenyon/kenyon/bench/internal/codes"
-	"github.com/kenyon/kenyon/bench/internal/command"
 	"github.com/kenyon/kenyon/conditioning"
 )
 
 func main() {
-	peer := flag.String("peer", "", "another build of kenyon, whose condition is timed too")
-	runs := flag.Int("runs", 3, "how many times each job is timed; 0 times none")
-	if flag.Parse(); flag.NArg() != 1 {
-		log.Fatal("usage: bees [-peer KENYON] [-runs N] FOLDER")
+	if len(os.Args) != 2 {
+		log.Fatal("usage: bees FOLDER")
 	}
-	if compareSensitivities(flag.Arg(0)); *runs > 0 {
-		timeJobs(flag.Arg(0), *peer, *runs)
-	}
-}
-
-func timeJobs(folder, peer string, runs int) {
-	scratch := codes.Must(os.MkdirTemp("", "bees"))
-	defer os.RemoveAll(scratch)
-	kenyon, page := codes.Must(command.BuildKenyon(scratch)), filepath.Join(scratch, "page.html")
-	fastest := func(c command.Command, args ...string) float64 {
-		var walls []time.Duration
-		for range runs {
-			_, usage, err := c.Run(append(args, "--report", page)...)
-			walls = append(walls, codes.Must(usage, err).Wall)
-		}
-		return slices.Min(walls).Seconds()
-	}
-	fmt.Printf("\nfit: %.2f s\n", fastest(kenyon, "fit", "--choices", filepath.Join(folder, "choices.csv"), "--stimuli", filepath.Join(folder, "colours")))
-	own := fastest(kenyon, "condition")
-	if fmt.Printf("condition: %.2f s\n", own); peer != "" {
-		theirs := fastest(command.Command{Program: peer}, "condition")
-		fmt.Printf("the peer's condition: %.2f s, which is %.1f times as long\n", theirs, theirs/own)
-	}
+	compareSensitivities(os.Args[1])
 }
 
 // compareSensitivities prints how the curves differ, each scaled to a peak of 1, and how the flowers' catches then do.

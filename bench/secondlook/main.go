@@ -1,13 +1,11 @@
 //go:build linux || darwin
 
-// Secondlook times the second look on one core, and prints two Markdown tables. The first sets
-// the search for mutual nearest positions beside OpenCV's BFMatcher, on the same bits. The second
-// sets recalling a frame in a large map beside encoding it.
+// Secondlook times the search for mutual nearest positions beside OpenCV's BFMatcher, on the same bits
+// and one core, and prints a Markdown table.
 //
-//	go run ./bench/secondlook [-python PYTHON] [-model M] [-places N] STORED QUERIES OTHERS
+//	go run ./bench/secondlook [-python PYTHON] [-model M] WALK
 //
-// The folders are walks along one route. As in bench/lookup, the map is the frames of STORED amid
-// places spliced from those of OTHERS. Each time is the processor's, and the median of several rounds.
+// WALK is a folder of frames. Each time is the processor's, and the median of several rounds.
 package main
 
 import (
@@ -16,12 +14,9 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"image"
 	"log"
-	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -30,32 +25,25 @@ import (
 	"github.com/kenyon/kenyon"
 	"github.com/kenyon/kenyon/bench/internal/codes"
 	"github.com/kenyon/kenyon/internal/nn/kernel"
-	"github.com/kenyon/kenyon/memory"
 )
 
 const (
-	rounds  = 5
-	queries = 20 // that are timed
-	others  = 40 // views that one is matched with
+	rounds = 5
+	others = 40 // views that one is matched with
 )
 
 var ctx = context.Background()
 
 func main() {
-	python := flag.String("python", "python3", `a Python with OpenCV, or "" to leave it out`)
+	python := flag.String("python", "python3", "a Python with OpenCV")
 	name := flag.String("model", "scout", "a built-in model or a model file")
-	places := flag.Int("places", 10_000, "the size of the map")
-	if flag.Parse(); flag.NArg() != 3 {
-		log.Fatal("usage: secondlook [flags] STORED QUERIES OTHERS")
+	if flag.Parse(); flag.NArg() != 1 {
+		log.Fatal("usage: secondlook [flags] WALK")
 	}
-	model := codes.Must(kenyon.Open(*name))
-	stored, pool := codes.Walk(model, flag.Arg(0)), codes.Walk(model, flag.Arg(2))
+	views := codes.Walk(codes.Must(kenyon.Open(*name)), flag.Arg(0))
 	runtime.GOMAXPROCS(1)
 	fmt.Printf("`%s`, kernel tier `%s`\n\n", *name, kenyon.IntegerTier())
-	if *python != "" {
-		compareMatchers(*python, stored[:min(1+others, len(stored))])
-	}
-	timeRecall(model, stored, pool, *places, flag.Arg(1))
+	compareMatchers(*python, views[:min(1+others, len(views))])
 }
 
 func processorSeconds() float64 {
@@ -120,42 +108,5 @@ func compareMatchers(python string, views []kenyon.Code) {
 	scored := timeEach(len(references), func(i int) { matcher.Score(views[1+i].Local) })
 	fmt.Printf("| Two views of %d positions | Time | Against OpenCV |\n|---|--:|--:|\n| `BFMatcher` with a cross-check | %.0f µs | |\n", n, 1e6*theirs.Seconds)
 	fmt.Printf("| Kenyon's mutual nearest positions | %.1f µs | %.0f× |\n", 1e6*ours, theirs.Seconds/ours)
-	fmt.Printf("| The same, with the neighbours' support and the score | %.1f µs | %.0f× |\n\n", 1e6*scored, theirs.Seconds/scored)
-}
-
-// timeRecall uses a saved map of the stored frames amid places that are spliced from the pool.
-func timeRecall(model *kenyon.Model, stored, pool []kenyon.Code, places int, folder string) {
-	learned, random := codes.Must(memory.New(codes.Must(memory.SourceOf(model, kenyon.Options{})))), rand.New(rand.NewPCG(2, 2))
-	spliced := kenyon.Code{Size: stored[0].Size}
-	for place := range places {
-		c := stored[place%len(stored)]
-		if place >= len(stored) {
-			codes.Splice(&spliced, pool, random)
-			c.Cells, c.Values = spliced.Cells, spliced.Values
-		}
-		codes.Check(learned.LearnPlace("", c))
-	}
-	scratch := codes.Must(os.MkdirTemp("", "secondlook"))
-	defer os.RemoveAll(scratch)
-	codes.Check(learned.Save(filepath.Join(scratch, "map.kmem")))
-	walk := codes.Must(codes.Must(memory.Load(filepath.Join(scratch, "map.kmem"))).NewWalk(1))
-
-	files := codes.Must(kenyon.Reading{}.Open(ctx, []string{folder}, nil))
-	defer files.Close()
-	frames := make([]image.Image, queries)
-	reading := timeEach(queries, func(i int) { frames[i] = codes.Must(kenyon.ReadImage(files.Item(i * files.Len() / queries).Name)) })
-	fmt.Printf("| One frame of %d×%d, in a map of %d | From its pixels | From its file |\n|---|--:|--:|\n", frames[0].Bounds().Dx(), frames[0].Bounds().Dy(), places)
-	var encoding float64
-	for i, row := range []string{"Encoding", "Encoding, with the local code", "Encoding and recalling, by the code alone", "Encoding and recalling, with the second look"} {
-		encoder := codes.Must(model.NewEncoder(kenyon.Options{CodeOnly: i%2 == 0}))
-		seconds := timeEach(len(frames), func(frame int) {
-			if c := codes.Must(encoder.Encode(ctx, frames[frame])); i >= 2 {
-				codes.Must(walk.Recall(c, 1))
-			}
-		})
-		if i == 0 {
-			encoding = seconds
-		}
-		fmt.Printf("| %s | %.2f ms (%.2f×) | %.2f ms (%.2f×) |\n", row, 1000*seconds, seconds/encoding, 1000*(reading+seconds), (reading+seconds)/(reading+encoding))
-	}
+	fmt.Printf("| The same, with the neighbours' support and the score | %.1f µs | %.0f× |\n", 1e6*scored, theirs.Seconds/scored)
 }

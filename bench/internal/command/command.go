@@ -19,8 +19,8 @@ import (
 // Usage is what a command took. Linux counts the caller's memory into Bytes, so
 // measure before loading anything large.
 type Usage struct {
-	Wall  time.Duration
-	Bytes int64 // resident, at the peak
+	Wall, Processor time.Duration
+	Bytes           int64 // resident, at the peak
 }
 
 // Megabytes returns the peak for a table.
@@ -43,7 +43,8 @@ func (c Command) Run(args ...string) ([]byte, Usage, error) {
 	if err != nil {
 		return nil, Usage{}, fmt.Errorf("%s: %w: %s", filepath.Base(c.Program), err, bytes.TrimSpace(stderr.Bytes()))
 	}
-	u := Usage{time.Since(began), int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)} //nolint:unconvert // 32 bits on some systems
+	ended := cmd.ProcessState
+	u := Usage{time.Since(began), ended.UserTime() + ended.SystemTime(), int64(ended.SysUsage().(*syscall.Rusage).Maxrss)} //nolint:unconvert // 32 bits on some systems
 	if runtime.GOOS != "darwin" {
 		u.Bytes *= 1024
 	}
