@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"image"
+	"runtime"
 
 	"github.com/kenyon/kenyon"
 	"github.com/kenyon/kenyon/internal/place/blank"
@@ -40,7 +41,7 @@ func (m *Memory) learnBlanks() {
 		return
 	}
 	o := encoder.Options()
-	m.parts[blanksPart], m.edited = blanks(blank.Learn(o.Width, o.Height, m.source.Cells, func(img image.Image) kenyon.Code {
+	m.parts[blanksPart], m.edited = blanks(blank.Learn(o.Width, o.Height, m.source.Cells, runtime.GOMAXPROCS(0), func(img image.Image) kenyon.Code {
 		c, _ := encoder.Encode(context.Background(), img) // Without a code, the scene adds nothing.
 		return c
 	})), true

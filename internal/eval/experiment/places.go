@@ -139,6 +139,7 @@ func (s Setup) search(ctx context.Context, r *Recognition, t traverses, p pass) 
 	}
 	if err == nil && p.keepPixels {
 		err = s.judgeBaselines(ctx, r, p.Subject, asked.Pixels, known.Pixels)
+		asked.Pixels, known.Pixels = nil, nil // which frees them
 	}
 	if err != nil {
 		return Search{}, err

@@ -18,7 +18,11 @@ import (
 // answers. If the codes have local codes, it does so with and without the second look.
 // It may overwrite the references.
 func (s Setup) recognise(ctx context.Context, r *Recognition, subject Subject, queries, references []code.Code) (Search, error) {
-	blanks := blank.Learn(subject.Options.Width, subject.Options.Height, subject.Cells, func(img image.Image) code.Code {
+	threads := s.threads()
+	if subject.Options.Adapt { // Each code then depends on those before it.
+		threads = 1
+	}
+	blanks := blank.Learn(subject.Options.Width, subject.Options.Height, subject.Cells, threads, func(img image.Image) code.Code {
 		c, _ := subject.encoder.Encode(ctx, img) // Without a code, the scene adds nothing.
 		return c
 	})

@@ -10,6 +10,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/kenyon/kenyon/internal/model/code"
 )
 
@@ -37,22 +39,17 @@ func (codes Codes) Match(c code.Code) bool {
 	})
 }
 
-// Learn draws empty scenes of a model's input size, encodes them, and keeps the codes
-// that differ from each other. Some models' codes are all somewhat alike, so each
+// Learn draws empty scenes of a model's input size, encodes them on some threads, and keeps the
+// codes that differ from each other. Some models' codes are all somewhat alike, so each
 // threshold lies part of the way from a cluttered scene's cosine up to 1.
-func Learn(width, height, cells int, encode func(image.Image) code.Code) (codes Codes) {
+func Learn(width, height, cells, threads int, encode func(image.Image) code.Code) (codes Codes) {
 	const duplicate, threshold = 0.9, 0.4 // shares of that way
-	const clutteredScenes = 4
-	random := rand.New(rand.NewPCG(1, 1))
-	cluttered := make([]code.Code, clutteredScenes)
-	for i := range cluttered {
-		cluttered[i] = encode(clutter(width, height, random))
-	}
-	for _, s := range scenes() {
+	cluttered, empty := encodeScenes(width, height, threads, encode)
+	for _, draws := range empty {
 		sum := make([]float32, cells)
-		for range s.draws {
-			for cell, value := range encode(s.draw(width, height, random)).Dense() {
-				sum[cell] += value
+		for _, c := range draws {
+			for i, cell := range c.Cells {
+				sum[cell] += c.Values[i]
 			}
 		}
 		c, usual := code.FromDense(sum), 0.0
@@ -64,4 +61,31 @@ func Learn(width, height, cells int, encode func(image.Image) code.Code) (codes 
 		}
 	}
 	return codes
+}
+
+// encodeScenes returns the codes of a few cluttered scenes, and of every draw of each empty one.
+// The scenes are drawn in turn, from one source of noise, while the earlier ones are compressed and encoded.
+func encodeScenes(width, height, threads int, encode func(image.Image) code.Code) (cluttered []code.Code, empty [][]code.Code) {
+	const clutteredScenes = 4
+	var workers errgroup.Group
+	workers.SetLimit(threads)
+	start := func(s scene, img image.Image, into *code.Code) {
+		workers.Go(func() error {
+			*into = encode(s.compress(img))
+			return nil
+		})
+	}
+	random, cluttered := rand.New(rand.NewPCG(1, 1)), make([]code.Code, clutteredScenes)
+	for i := range cluttered {
+		start(scene{}, clutter(width, height, random), &cluttered[i])
+	}
+	for _, s := range scenes() {
+		draws := make([]code.Code, s.draws)
+		for i := range draws {
+			start(s, s.draw(width, height, random), &draws[i])
+		}
+		empty = append(empty, draws)
+	}
+	_ = workers.Wait()
+	return cluttered, empty
 }

@@ -51,6 +51,11 @@ func (s scene) draw(width, height int, random *rand.Rand) image.Image {
 			pixel[3], pixel = 255, pixel[4:]
 		}
 	}
+	return img
+}
+
+// compress returns a drawing as it comes back from a JPEG file, if the scene is saved as one.
+func (s scene) compress(img image.Image) image.Image {
 	if s.compressed == 0 {
 		return img
 	}
