@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 	"github.com/kenyon/kenyon/memory"
 )
 
@@ -96,10 +96,10 @@ info lists the walks.`,
 	return cmd
 }
 
-var placeRange = regexp.MustCompile(`^(\d{1,9})(?:(?:\.\.|-)(\d{1,9}))?$`)
+var placeRange = lazy.Regexp(`^(\d{1,9})(?:(?:\.\.|-)(\d{1,9}))?$`)
 
 func parseRange(s string) (r memory.Range, err error) {
-	ends := placeRange.FindStringSubmatch(s)
+	ends := placeRange().FindStringSubmatch(s)
 	if ends == nil {
 		return r, errors.New("it is one place such as 12, or a range such as 12..40")
 	}

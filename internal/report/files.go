@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/kenyon/kenyon/internal/sys/atomicfile"
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
-var word = regexp.MustCompile(`[a-z0-9]+`)
+var word = lazy.Regexp(`[a-z0-9]+`)
 
 // SaveFigures writes each figure into a folder as SVG and PDF, and its data as
 // CSV. The files are named by the command, the figure's place in the page, and
@@ -21,7 +21,7 @@ func (p Page) SaveFigures(folder string) error {
 	for _, section := range p.Sections {
 		for _, f := range section.Figures {
 			n++
-			name := fmt.Sprintf("%s-%02d-%s", p.Command, n, strings.Join(word.FindAllString(strings.ToLower(f.Title), mostWords), "-"))
+			name := fmt.Sprintf("%s-%02d-%s", p.Command, n, strings.Join(word().FindAllString(strings.ToLower(f.Title), mostWords), "-"))
 			for extension, write := range map[string]func(io.Writer) error{".svg": f.Drawing.WriteSVG, ".pdf": f.Drawing.WritePDF, ".csv": f.Drawing.WriteCSV} {
 				if err := atomicfile.Write(filepath.Join(folder, name[:min(len(name), longestName)]+extension), write); err != nil {
 					return err

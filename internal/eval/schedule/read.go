@@ -3,11 +3,11 @@ package schedule
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kenyon/kenyon/internal/input/table"
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // HourUnits are the units that the heading of a rest may state, in hours.
@@ -24,7 +24,7 @@ var roles = []table.Role{
 }
 
 // shareFirst matches a cell that begins with a number between 0 and 1.
-var shareFirst = regexp.MustCompile(`^([01]\s*\|\s*)*0?[.,]\d`)
+var shareFirst = lazy.Regexp(`^([01]\s*\|\s*)*0?[.,]\d`)
 
 // Read reads a schedule's table. columns is as table.ParseColumns takes it.
 func Read(path, columns string) ([]Row, error) {
@@ -39,7 +39,7 @@ func Read(path, columns string) ([]Row, error) {
 	// A misspelt "chances" would otherwise give every reward for certain, without a word.
 	for i, heading := range t.Headings {
 		known := slices.ContainsFunc(roles, func(r table.Role) bool { return t.At(r.Name) == i })
-		hasShares := slices.ContainsFunc(t.Rows, func(row table.Row) bool { return shareFirst.MatchString(row.Cell(i)) })
+		hasShares := slices.ContainsFunc(t.Rows, func(row table.Row) bool { return shareFirst().MatchString(row.Cell(i)) })
 		if !known && hasShares && !t.Has("chances") && !t.Given("chances") {
 			return nil, fmt.Errorf("%s: the column %q may hold the chances: head it chances, or else say that there are none with --columns chances=", path, heading)
 		}

@@ -3,10 +3,10 @@ package tiff
 import (
 	"bytes"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
-	"sync"
+
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // notes are what ImageJ, Micro-Manager and OME say of a whole file, on its first page.
@@ -20,9 +20,7 @@ type notes struct {
 // imageJTints are the colours that ImageJ gives channels, of which it mixes seven at most.
 var imageJTints = [][3]float64{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 1, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}}
 
-var depthPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:SignificantBits=|"BitDepth" *: *)["']?(\d\d?)\b`)
-})
+var depthPattern = lazy.Regexp(`(?:SignificantBits=|"BitDepth" *: *)["']?(\d\d?)\b`)
 
 func readNotes(d directory) (n notes) {
 	const darkTop = 1 << 14

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/kenyon/kenyon/internal/input/imagefile"
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // listing gathers the files of one folder or archive.
@@ -55,7 +55,7 @@ func (l *listing) chosen() []entry {
 	return l.stills
 }
 
-var fileExtension = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^.]{2}\.[a-z][a-z0-9]{1,4}$`) })
+var fileExtension = lazy.Regexp(`[^.]{2}\.[a-z][a-z0-9]{1,4}$`)
 
 // addDangling keeps a link that leads nowhere as a bad image, since it may stand
 // for a whole class on a disk that is not mounted. One that is named as another

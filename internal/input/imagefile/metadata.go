@@ -3,15 +3,14 @@ package imagefile
 import (
 	"bytes"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/bep/imagemeta"
 
 	"github.com/kenyon/kenyon/internal/format/chunk"
 	"github.com/kenyon/kenyon/internal/format/jpegmend"
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // metadata is what a file says about its picture. The blocks are found here,
@@ -67,9 +66,7 @@ func webpMetadata(file []byte) (m metadata) {
 	return m
 }
 
-var xmpOrientation = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`tiff:Orientation\s*(?:=\s*["']|>)\s*([1-8])`)
-})
+var xmpOrientation = lazy.Regexp(`tiff:Orientation\s*(?:=\s*["']|>)\s*([1-8])`)
 
 // orientation returns how the picture is turned, as EXIF numbers it, or 0. Where
 // EXIF and XMP disagree, viewers follow EXIF.

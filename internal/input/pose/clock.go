@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/kenyon/kenyon/internal/input/table"
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // clock is the times of a track's poses.
@@ -116,13 +116,13 @@ func (t *Track) seconds(column table.Column) ([]float64, error) {
 	return times, nil
 }
 
-var yearFirst = regexp.MustCompile(`^(\d{4})[-:/](\d\d)[-:/](\d\d)[T ](\S+?) ?(Z|UTC|[-+]\d\d:?\d\d)?$`)
+var yearFirst = lazy.Regexp(`^(\d{4})[-:/](\d\d)[-:/](\d\d)[T ](\S+?) ?(Z|UTC|[-+]\d\d:?\d\d)?$`)
 
 // parseDate reads a date that starts with its year, and a time of day. The date may be in a cell of its own.
 func parseDate(cell, date string) (float64, bool) {
-	parts := yearFirst.FindStringSubmatch(cell)
+	parts := yearFirst().FindStringSubmatch(cell)
 	if parts == nil {
-		if parts = yearFirst.FindStringSubmatch(date + " " + cell); parts == nil {
+		if parts = yearFirst().FindStringSubmatch(date + " " + cell); parts == nil {
 			return 0, false
 		}
 	}

@@ -7,12 +7,12 @@ import (
 	"maps"
 	"math"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kenyon/kenyon/internal/input/table"
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // Options say how a file of poses is read. The zero value is the defaults.
@@ -209,9 +209,9 @@ func (t *Track) took(role, usualUnit string) {
 }
 
 var (
-	hemisphereHeading = regexp.MustCompile(`^(gps)?(lat|lon|lng|ns|ew|northsouth|eastwest|hemi)`)
+	hemisphereHeading = lazy.Regexp(`^(gps)?(lat|lon|lng|ns|ew|northsouth|eastwest|hemi)`)
 	// sexagesimal matches 27 deg 30' 5.2" S, as exiftool writes it, and 27.5S.
-	sexagesimal = regexp.MustCompile(`^([NSEW]?) *(-?)([\d.]+) *(?:deg|°)?(?: *([\d.]+) *['′])?(?: *([\d.]+) *["″])? *([NSEW]?)$`)
+	sexagesimal = lazy.Regexp(`^([NSEW]?) *(-?)([\d.]+) *(?:deg|°)?(?: *([\d.]+) *['′])?(?: *([\d.]+) *["″])? *([NSEW]?)$`)
 )
 
 // hemisphere returns the first letter of a cell that is N, South or the like, or "".
@@ -226,7 +226,7 @@ func hemisphere(cell string) string {
 // latitude or a longitude, or −1. It follows that column, or has a heading such as N/S.
 func (t *Track) hemisphereColumn(role, letters string) int {
 	for i := range t.table.Rows[0].Width() {
-		titled := i < len(t.table.Headings) && hemisphereHeading.MatchString(table.Key(t.table.Headings[i]))
+		titled := i < len(t.table.Headings) && hemisphereHeading().MatchString(table.Key(t.table.Headings[i]))
 		if t.table.Has(role) && (titled || i == t.table.At(role)+1) &&
 			slices.ContainsFunc(t.table.Rows, func(row table.Row) bool { return strings.ContainsAny(hemisphere(row.Cell(i)), letters) }) {
 			return i
@@ -239,7 +239,7 @@ func (t *Track) hemisphereColumn(role, letters string) int {
 func (t *Track) degrees(row table.Row, role string, hemispheres int, letters string) (float64, error) {
 	v, err := t.number(row, role)
 	letter := hemisphere(row.Cell(hemispheres))
-	if parts := sexagesimal.FindStringSubmatch(row.Cell(t.table.At(role))); err != nil && parts != nil && strings.Contains(letters, parts[1]+parts[6]) {
+	if parts := sexagesimal().FindStringSubmatch(row.Cell(t.table.At(role))); err != nil && parts != nil && strings.Contains(letters, parts[1]+parts[6]) {
 		v, err, letter = 0, nil, letter+parts[1]+parts[6]
 		for i, per := range []float64{1, 60, 3600} {
 			n, bad := strconv.ParseFloat("0"+parts[3+i], 64)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // Role is something that a column can hold, and the headings that say so.
@@ -125,16 +127,16 @@ func Key(heading string) string {
 }
 
 var (
-	bracketed = regexp.MustCompile(`^(.+?)[(\[]([^(\[]*)[)\]]\W*$`)
-	lastWord  = regexp.MustCompile(`^(.+[^\pL]|.*\p{Ll})(\p{Lu}\p{Ll}+)$|^(.+[^\pL])(\pL+|°)$`)
+	bracketed = lazy.Regexp(`^(.+?)[(\[]([^(\[]*)[)\]]\W*$`)
+	lastWord  = lazy.Regexp(`^(.+[^\pL]|.*\p{Ll})(\p{Lu}\p{Ll}+)$|^(.+[^\pL])(\pL+|°)$`)
 )
 
 // column reads a heading as a name that known accepts, and perhaps a unit.
 func (r Role) column(index int, heading string, known func(key string) bool) (Column, bool) {
 	c, name := Column{index, heading, "", 1}, heading
-	if parts := bracketed.FindStringSubmatch(heading); parts != nil {
+	if parts := bracketed().FindStringSubmatch(heading); parts != nil {
 		name, c.Unit = parts[1], Key(strings.ReplaceAll(parts[2], "/", "per"))
-	} else if parts := lastWord.FindStringSubmatch(heading); parts != nil {
+	} else if parts := lastWord().FindStringSubmatch(heading); parts != nil {
 		if rest, unit := parts[1]+parts[3], Key(parts[2]+parts[4]); r.Units[unit] != 0 && known(Key(rest)) {
 			name, c.Unit = rest, unit
 		}
@@ -158,7 +160,7 @@ func (r Role) chosen(headings []string, wanted string) (columns []Column) {
 	for _, means := range []func(int, string) bool{
 		func(_ int, heading string) bool { return heading == name },
 		func(_ int, heading string) bool { return Key(heading) == Key(name) },
-		func(_ int, heading string) bool { return Key(bracketed.ReplaceAllString(heading, "$1")) == Key(name) },
+		func(_ int, heading string) bool { return Key(bracketed().ReplaceAllString(heading, "$1")) == Key(name) },
 		func(i int, _ string) bool { return i+1 == number },
 	} {
 		for i, heading := range headings {

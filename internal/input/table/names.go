@@ -3,13 +3,14 @@ package table
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // Names finds a file in a list, by a name that another program or machine wrote.
@@ -47,11 +48,11 @@ func Stem(name string) string {
 	return name
 }
 
-var finalDigits = regexp.MustCompile(`(\d+)\D*$`)
+var finalDigits = lazy.Regexp(`(\d+)\D*$`)
 
 // LastNumber returns the last number in a file's name.
 func LastNumber(name string) (int, bool) {
-	digits := finalDigits.FindStringSubmatch(Stem(path.Base(name)))
+	digits := finalDigits().FindStringSubmatch(Stem(path.Base(name)))
 	if digits == nil {
 		return 0, false
 	}
@@ -59,7 +60,7 @@ func LastNumber(name string) (int, bool) {
 	return n, err == nil
 }
 
-var rooted = regexp.MustCompile(`^([/\\~]|[A-Za-z]:)`)
+var rooted = lazy.Regexp(`^([/\\~]|[A-Za-z]:)`)
 
 // Elsewhere reports whether a name that was written in a table is in another folder
 // than a file of the same name. The folders that both give must agree. A whole path
@@ -67,7 +68,7 @@ var rooted = regexp.MustCompile(`^([/\\~]|[A-Za-z]:)`)
 func Elsewhere(written, file string) bool {
 	a, b := split(written), split(file)
 	both := min(len(a), len(b))
-	if rooted.MatchString(written) {
+	if rooted().MatchString(written) {
 		both = min(both, 2)
 	}
 	return !slices.Equal(a[1:both], b[1:both])

@@ -3,10 +3,11 @@ package table
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // mark is what a table writes between units and tenths, or 0 if it does not show.
@@ -14,9 +15,9 @@ type mark byte
 
 var (
 	// ambiguous numbers may have a decimal mark or one between thousands.
-	ambiguous = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
-	pointed   = regexp.MustCompile(`^[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?$`)
-	commaed   = regexp.MustCompile(`^[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?$`)
+	ambiguous = lazy.Regexp(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+	pointed   = lazy.Regexp(`^[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?$`)
+	commaed   = lazy.Regexp(`^[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?$`)
 	// plainly undoes typography: a true minus, and spaces or apostrophes between thousands.
 	plainly = strings.NewReplacer("−", "-", "\u00a0", "", "\u202f", "", "'", "", "’", "")
 )
@@ -26,7 +27,7 @@ func findDecimal(rows []Row, separator rune) mark {
 	for _, row := range rows {
 		for _, cell := range row.Cells {
 			cell = plainly.Replace(cell)
-			switch point, comma := pointed.MatchString(cell), commaed.MatchString(cell); {
+			switch point, comma := pointed().MatchString(cell), commaed().MatchString(cell); {
 			case point && !comma:
 				return '.'
 			case comma && !point:
@@ -47,11 +48,11 @@ func (r Row) Number(i int) (float64, error) {
 	if err != nil || r.decimal == ',' {
 		text = plainly.Replace(text)
 		switch {
-		case r.decimal != '.' && commaed.MatchString(text):
+		case r.decimal != '.' && commaed().MatchString(text):
 			text = strings.Replace(strings.ReplaceAll(text, ".", ""), ",", ".", 1)
-		case ambiguous.MatchString(text) && strings.Contains(text, ","):
+		case ambiguous().MatchString(text) && strings.Contains(text, ","):
 			return 0, fmt.Errorf("line %d: %q may have a decimal comma or one between thousands: write it with a decimal point alone", r.Line, r.Cell(i))
-		case pointed.MatchString(text):
+		case pointed().MatchString(text):
 			text = strings.ReplaceAll(text, ",", "")
 		}
 		v, err = strconv.ParseFloat(text, 64)

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kenyon/kenyon/internal/input/table"
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // Roles are the columns of a table of pairs. A column of names is preferred to one of indices.
@@ -29,7 +29,7 @@ func titles(side, holds, number string) string {
 	return fmt.Sprintf("((%s)s?)*(%s)%s((frame|image|img)?(%[1]s)s?)*%[3]s", holds, side, number)
 }
 
-var indexTitle = regexp.MustCompile(indices)
+var indexTitle = lazy.Regexp(indices)
 
 // parsePairs reads a table whose rows give a query frame, and reference frames of the same place.
 func parsePairs(rows []table.Row, frames Frames, given table.Columns) (Truth, error) {
@@ -39,7 +39,7 @@ func parsePairs(rows []table.Row, frames Frames, given table.Columns) (Truth, er
 		return t, cmp.Or(err, errors.New("no line pairs a query with a reference: each needs both, with a comma between them"))
 	}
 	side := func(role string, frames []string) *side {
-		return &side{role: role, frames: frames, names: table.NewNames(frames), indexed: indexTitle.MatchString(table.Key(h.Column(role).Heading))}
+		return &side{role: role, frames: frames, names: table.NewNames(frames), indexed: indexTitle().MatchString(table.Key(h.Column(role).Heading))}
 	}
 	queries, references := side("query", frames.Queries), side("reference", frames.References)
 	at, err := findColumns(h, references, &t)
@@ -116,7 +116,7 @@ func findColumns(h *table.Table, references *side, t *Truth) (layout, error) {
 			continue
 		}
 		names, numbers := references.holds(h.Rows, i)
-		marks := at.match < 0 && !h.Given("match") && onlyBits(h.Rows, i) && !indexTitle.MatchString(table.Key(named(i).Heading)) &&
+		marks := at.match < 0 && !h.Given("match") && onlyBits(h.Rows, i) && !indexTitle().MatchString(table.Key(named(i).Heading)) &&
 			slices.ContainsFunc(h.Rows, func(r table.Row) bool { right, _ := r.Bool(i); return !right })
 		switch {
 		case marks && open && width == 3:

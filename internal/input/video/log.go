@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // log takes in what ffmpeg says. Until ffmpeg has ended, its fields need the mutex.
@@ -23,8 +24,8 @@ type log struct {
 
 var (
 	// logLine is the names and addresses of who speaks, the level, and the text.
-	logLine    = regexp.MustCompile(`^((?:\[[^]]* @ [^]]*\] )*)\[(\w+)\] +(.*)`)
-	streamLine = regexp.MustCompile(`^Stream #0:.*?: Video: (.*)`)
+	logLine    = lazy.Regexp(`^((?:\[[^]]* @ [^]]*\] )*)\[(\w+)\] +(.*)`)
+	streamLine = lazy.Regexp(`^Stream #0:.*?: Video: (.*)`)
 )
 
 func (l *log) Write(p []byte) (int, error) {
@@ -37,7 +38,7 @@ func (l *log) Write(p []byte) (int, error) {
 			return len(p), nil
 		}
 		l.partial = rest
-		if parts := logLine.FindStringSubmatch(strings.TrimSpace(string(line))); parts != nil {
+		if parts := logLine().FindStringSubmatch(strings.TrimSpace(string(line))); parts != nil {
 			l.take(parts[2], parts[3])
 		}
 	}
@@ -46,7 +47,7 @@ func (l *log) Write(p []byte) (int, error) {
 func (l *log) take(level, text string) {
 	const longest = 300
 	seconds, err := strconv.ParseFloat(text, 64)
-	switch stream := streamLine.FindStringSubmatch(text); {
+	switch stream := streamLine().FindStringSubmatch(text); {
 	case err == nil && l.times != nil:
 		select {
 		case l.times <- seconds:

@@ -5,10 +5,11 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // Open lists a video's frames. Its errors leave naming the file to the caller.
@@ -122,7 +123,7 @@ type format struct {
 
 var (
 	// pixelFormat finds, in "h264 (High), yuv420p10le(tv, …), 1920x1080", the name before the size.
-	pixelFormat = regexp.MustCompile(`, (\w+?)(\d*)([lb]e)?(\([^)]*\))?, \d+x\d+`)
+	pixelFormat = lazy.Regexp(`, (\w+?)(\d*)([lb]e)?(\([^)]*\))?, \d+x\d+`)
 	// wholeFrames are the codecs whose every packet is one frame, unless they are interlaced.
 	wholeFrames = strings.Fields("av1 dnxhd ffv1 ffvhuff h264 hevc huffyuv mjpeg png prores rawvideo utvideo vp9")
 )
@@ -132,7 +133,7 @@ func formatOf(stream string, l listing) format {
 	f := format{pixelAspect: over / under, bits: 8, hdr: toneMapOf(stream), everyFrame: "-fps_mode"}
 	_, _ = fmt.Sscanf(l.header["dimensions 0"], "%dx", &f.width)
 	f.framePerPacket = slices.Contains(wholeFrames, l.header["codec_id 0"]) && !strings.Contains(stream, " first")
-	if parts := pixelFormat.FindStringSubmatch(stream); parts != nil {
+	if parts := pixelFormat().FindStringSubmatch(stream); parts != nil {
 		f.grey = strings.HasPrefix(parts[1], "gray")
 		if n, _ := strconv.Atoi(parts[2]); parts[3] != "" && n > 8 && n <= 64 {
 			f.bits = min(n, 16) // rgb48 and rgba64 count a whole pixel's

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/kenyon/kenyon/internal/model/circuit"
 	"github.com/kenyon/kenyon/internal/model/modelfile"
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 )
 
 // Rewired returns from with the mushroom body that q's first four fields ask
@@ -37,12 +37,12 @@ func Rewired(from *modelfile.Model, q Request) (*modelfile.Model, error) {
 	return m, err
 }
 
-var rewiredName = regexp.MustCompile(`^(.*)@((?:cells|fan_in|sparsity|seed)=[^@/\\]*)$`)
+var rewiredName = lazy.Regexp(`^(.*)@((?:cells|fan_in|sparsity|seed)=[^@/\\]*)$`)
 
 // Open is modelfile.Open that also takes names such as "forager-1@cells=2000,seed=1",
 // unless a file has that name.
 func Open(name string) (*modelfile.Model, error) {
-	parts := rewiredName.FindStringSubmatch(name)
+	parts := rewiredName().FindStringSubmatch(name)
 	if _, missing := os.Stat(name); parts == nil || missing == nil {
 		return modelfile.Open(name)
 	}

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"math"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +19,7 @@ import (
 	"github.com/kenyon/kenyon/internal/model/circuit"
 	"github.com/kenyon/kenyon/internal/model/localcoder"
 	"github.com/kenyon/kenyon/internal/nn/tensor"
+	"github.com/kenyon/kenyon/internal/sys/lazy"
 	"github.com/kenyon/kenyon/models"
 )
 
@@ -123,12 +123,12 @@ func parseTensors(data []byte) (tensor.Set, map[string]string, error) {
 
 // wrappers matches what DataParallel and torch.compile add to keys, in any order.
 // The latter may wrap any part of a network.
-var wrappers = regexp.MustCompile(`^(module\.|_orig_mod\.)+|\b_orig_mod\.`)
+var wrappers = lazy.Regexp(`^(module\.|_orig_mod\.)+|\b_orig_mod\.`)
 
 func unwrapped(weights tensor.Set) tensor.Set {
 	bare := make(tensor.Set, len(weights))
 	for _, name := range slices.Sorted(maps.Keys(weights)) {
-		bare[wrappers.ReplaceAllString(name, "")] = weights[name]
+		bare[wrappers().ReplaceAllString(name, "")] = weights[name]
 	}
 	return bare
 }
