@@ -4,4 +4,4 @@ package video
 
 import "os"
 
-func widen(*os.File) {}
+func framePipe() (out, in *os.File, err error) { return os.Pipe() }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -139,10 +138,9 @@ func (p *Player) start(first int) error {
 	cmd, said := v.command(ctx, "error", nil, v.format.everyFrame, "passthrough", "-enc_time_base", microsecond,
 		"-vf", filter, "-pix_fmt", pixels, "-c:v", codec, "-avioflags", "direct", "-f", "image2pipe")
 	said.times = make(chan float64, timesAhead)
-	out, in, err := os.Pipe()
+	out, in, err := framePipe()
 	if err == nil {
 		defer in.Close()
-		widen(in)
 		cmd.Stdout = in
 		if err = cmd.Start(); err != nil {
 			_ = out.Close()
@@ -162,7 +160,7 @@ func (p *Player) start(first int) error {
 	return nil
 }
 
-// timesAhead is more frames than fit in the pipe, even of a single pixel.
+// timesAhead is more frames than fit in the pipe or the socket, even of a single pixel.
 const timesAhead = 1 << 17
 
 // Close ends ffmpeg.
