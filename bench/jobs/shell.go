@@ -69,7 +69,9 @@ func (s *shell) expand(line string, size int) (expanded string, err error) {
 		if _, missing := os.Stat(filepath.Join(s.folder, path)); missing != nil && err == nil {
 			size, _ := strconv.Atoi(parts[2])
 			if recipe, err = s.expand(strings.ReplaceAll(recipe, "{OUT}", quoted), size); err == nil {
-				_, err = s.run(recipe)
+				if _, err = s.run(recipe); err != nil {
+					_ = os.RemoveAll(filepath.Join(s.folder, path)) // or a later job would use what is half made
+				}
 			}
 		}
 		return quoted
