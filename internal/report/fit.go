@@ -104,7 +104,7 @@ func Fit(r *experiment.Fitting) Page {
 		gains.Bars = append(gains.Bars, bar)
 	}
 	p.add("The fit",
-		Figure{"Learning curve", "The better option is the one that paid a bee most among those it was offered. The models are given each bee's earlier trials. " +
+		Figure{"Learning curve", "The better option is the one that was paying a bee most at the time, so the curve drops where the rewards are reversed. The models are given each bee's earlier trials. " +
 			"The band is the 95% interval of the mean over the bees.", curve.Draw()},
 		Figure{"Against simpler accounts", caption, gains.Draw()})
 	var figures []Figure

@@ -81,35 +81,6 @@ func NewData(trials []Trial) (*Data, error) {
 	return d, nil
 }
 
-// markBetter finds each trial's better option: the one that paid this bee most, on
-// average, whenever it had those options. One that it never took counts as just above 0.
-func (h history) markBetter() {
-	type key struct {
-		options string
-		taken   int
-	}
-	sums, counts := map[key]float64{}, map[key]float64{}
-	keyOf := func(t trial, option int) key {
-		return key{fmt.Sprint(slices.Sorted(slices.Values(t.options))), t.options[option]}
-	}
-	for _, t := range h.trials {
-		k := keyOf(t, t.chosen)
-		sums[k], counts[k] = sums[k]+t.reward, counts[k]+1
-	}
-	for i, t := range h.trials {
-		best := math.Inf(-1)
-		for option, stimulus := range t.options {
-			mean := math.SmallestNonzeroFloat64
-			if k := keyOf(t, option); counts[k] > 0 {
-				mean = sums[k] / counts[k]
-			}
-			if mean > best || mean == best && stimulus < t.options[h.trials[i].better] {
-				best, h.trials[i].better = mean, option
-			}
-		}
-	}
-}
-
 // compress returns activities with the same dot products as the given ones, in only as
 // many dimensions as there are stimuli. A rule learns the same valences from either.
 func compress(activities []plasticity.Activity, cells int) []plasticity.Activity {
