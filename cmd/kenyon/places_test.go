@@ -41,7 +41,7 @@ func TestTheReportOfPlacesDrawsTheMatchedPositions(t *testing.T) {
 	for flags, want := range map[string]bool{"--report on.html": true, "--code-only --report off.html": false} {
 		args := strings.Fields("places --reference day --query dusk " + flags)
 		succeed(t, args...)
-		if page := string(testkit.Read(t, args[len(args)-1])); strings.Contains(page, "two positions that chose each other") != want {
+		if page := string(testkit.Read(t, args[len(args)-1])); strings.Contains(page, "details that the second look found") != want {
 			t.Errorf("with %s, the matched positions are drawn: %v", flags, !want)
 		}
 	}

@@ -199,7 +199,7 @@ func learningFigures(r *experiment.Conditioning) []Figure {
 	choice.Series = []figure.Series{band("choice of S+", figure.DarkBaseline, trials, r.Choice)}
 	figures := []Figure{
 		{"Valence", "The reward that a bee expects. " + rests + bandsCaption, valences.Draw()},
-		{"Choice", fmt.Sprintf("S+ is the option that paid best when it was first offered. A lone S+ is set against nothing, whose valence is 0. The temperature is %g.", r.Temperature), choice.Draw()},
+		{"Choice", fmt.Sprintf("S+ is the option that paid best when it was first offered. If there is no other option, the choice is between S+ and a valence of 0. The temperature is %g.", r.Temperature), choice.Draw()},
 	}
 	if neurons.Up.Title = "Response"; neurons.Series != nil {
 		neurons.Width = figure.Full
@@ -274,14 +274,14 @@ func stimuliFigure(r *experiment.Conditioning) Figure {
 	for i, each := range r.Stimuli {
 		tiles = append(tiles, figure.Tile{Picture: each.Picture, Colour: figure.Colour(i), Lines: []string{side(each), path.Base(each.Name)}})
 	}
-	caption := "One exemplar of each."
+	caption := "One picture of each stimulus."
 	if g := r.Gradient; g != nil {
 		for i, picture := range g.Pictures {
 			if picture != nil {
 				tiles = append(tiles, figure.Tile{Picture: picture, Colour: figure.DarkBaseline, Lines: []string{"probe", probeLabel(g, i)}})
 			}
 		}
-		caption = "One exemplar of each, and of an even spread of the probes."
+		caption = "One picture of each trained stimulus, and of some of the probes."
 	}
 	if r.Options.Eye != "" {
 		caption += " They are as the eye sees them, with ultraviolet shown as red."

@@ -166,7 +166,7 @@ func tractFigure(r *experiment.Inspection, width float64) Figure {
 		series = append(series, s)
 	}
 	return Figure{
-		"The three tracts", "They carry the optic lobe's output to the Kenyon cells.",
+		"The three tracts", "They carry the optic lobe's output to the Kenyon cells. ASOT and AIOT are the anterior superior and anterior inferior optic tracts, and LOT is the lobular tract.",
 		figure.Chart{Across: figure.Counting("Projection neuron", 0, neurons), Up: figure.Axis{Title: "Activity"}, Series: series, Width: width}.Draw(),
 	}
 }
@@ -197,7 +197,7 @@ func spikeFigures(r *experiment.Inspection) []Figure {
 		rates.Bars = append(rates.Bars, figure.Bar{Name: stageTitle(f.Stage), Value: f.Rate})
 	}
 	return []Figure{
-		{"Raster", "A mark for each spike of a Kenyon cell, over " + plural(r.Steps, "step") + ".", figure.Raster(r.Record.Spikes)},
+		{"Raster", "A mark for each spike of a Kenyon cell, over " + plural(r.Steps, "step") + ". Where several cells share a row, its shade is the share of them that fired.", figure.Raster(r.Record.Spikes)},
 		{"Firing rates", "", rates.Draw()},
 		{"Kenyon spikes over time", "", figure.Chart{
 			Across: figure.Counting("Time step", 1, len(population.X)), Up: figure.Axis{Title: "Cells that fired", Whole: true}, Series: []figure.Series{population},

@@ -100,7 +100,7 @@ func pathFigure(g *graph.Graph) Figure {
 	}
 	return Figure{
 		"The path from above",
-		"A grey line joins the two frames of each loop, so its length is the drift. A walk that has an origin of its own is placed by its first loop.",
+		"A grey line joins the two frames of each loop, so its length is the drift. A walk whose first loop is far from closed is first shifted and turned as a whole to close it.",
 		chart.Draw(),
 	}
 }

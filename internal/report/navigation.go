@@ -14,8 +14,8 @@ import (
 var protocolTitles = map[string]string{
 	navigation.Resets:  "With resets",
 	navigation.Free:    "Free",
-	navigation.Hard:    "Free and hard",
-	navigation.Passes:  "Free and hard, with passes at ±15 and ±30 cm",
+	navigation.Hard:    "Hard",
+	navigation.Passes:  "Hard, with passes at ±15 and ±30 cm",
 	navigation.Reverse: "Free, in reverse",
 }
 
@@ -147,7 +147,7 @@ func arrowsFigure(scene *navigation.Scene) Figure {
 	}
 	series := slices.DeleteFunc([]figure.Series{known, unsure}, func(s figure.Series) bool { return s.X == nil })
 	return Figure{
-		"The turn around the route", "Where an ant that has learned one pass would head, as it is carried along the route, and at 15 and 30 cm to each side.",
+		"Steering on and beside the route", "The way that an ant would head after learning the route once, at points along it and 15 and 30 cm to each side.",
 		habitat(scene, []world.Route{scene.Shown}, series...).Draw(),
 	}
 }
@@ -164,7 +164,7 @@ func familiarityFigure(scene *navigation.Scene) Figure {
 	for i, g := range scene.Glances {
 		c.Series = append(c.Series, figure.Series{Name: whereabouts(g), Colour: figure.Colour(i), X: g.Turns, Y: g.Familiarity})
 	}
-	return Figure{"Familiarity against heading", "Halfway along: the agreement with the matched view after each turn, all from one pass of the trunk.", c.Draw()}
+	return Figure{"Familiarity against heading", "Halfway along the route: how well the scene would agree with the learned view if the ant turned by each angle.", c.Draw()}
 }
 
 func viewFigures(scene *navigation.Scene) (figures []Figure) {

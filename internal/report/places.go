@@ -153,7 +153,7 @@ func recallFigure(methods []Method, in *experiment.Recognition) Figure {
 func precisionFigure(methods []Method, in *experiment.Recognition) Figure {
 	series := methodSeries(methods, func(r experiment.Retrieval) (x, y []float64) { return r.Curve.Recall, r.Curve.Precision })
 	return Figure{
-		"Precision and recall", "Each query's best match is accepted if its score, or after a single frame's second look its confirmation, passes a threshold, which falls from left to right.",
+		"Precision and recall", "Going right, ever weaker matches are accepted. Precision is the share of the accepted matches that are right, and recall is the share of the queries that they place rightly.",
 		figure.Chart{Across: figure.Shares(within("Recall", in)), Up: figure.Shares("Precision"), Series: series}.Draw(),
 	}
 }

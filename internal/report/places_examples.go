@@ -16,7 +16,7 @@ func matchFigures(s experiment.Search) (figures []Figure) {
 		}
 		if examples[0][1].Look != nil {
 			width, columns = figure.Full, 4
-			caption += " Dots of one colour are two positions that chose each other, and a larger dot counts for more. Lines join the strongest."
+			caption += " The dots are a sample of the details that the second look found in both frames. A detail has one colour in both, and a larger dot counts for more. Lines join a few. Frames are counted from 0."
 		}
 		figures = append(figures, Figure{title, caption, figure.Gallery(width, columns, exampleTiles(examples, colour))})
 	}

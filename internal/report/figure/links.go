@@ -19,11 +19,16 @@ type Link struct {
 }
 
 // drawLinks marks both ends of each link with a dot of one colour, whose area is its strength.
-// Only the strongest few get a line, since more would hide the pictures.
+// It draws an even sample of many links, and a line for only the strongest few, since
+// more would hide the pictures.
 func drawLinks(from, to draw.Canvas, links []Link) {
-	const lines, largest = 8, 5.5
+	const dots, lines, largest = 30, 4, 3.5
 	at := func(c draw.Canvas, x, y float64) vg.Point { return vg.Point{X: c.X(x), Y: c.Y(1 - y)} }
-	links = slices.SortedStableFunc(slices.Values(links), func(a, b Link) int { return cmp.Compare(a.Strength, b.Strength) })
+	sample := make([]Link, min(len(links), dots))
+	for i := range sample {
+		sample[i] = links[i*len(links)/len(sample)]
+	}
+	links = slices.SortedStableFunc(slices.Values(sample), func(a, b Link) int { return cmp.Compare(a.Strength, b.Strength) })
 	for _, l := range links[max(len(links)-lines, 0):] {
 		from.StrokeLines(draw.LineStyle{Color: translucent("#ffffff", 0.75), Width: 0.8}, []vg.Point{at(from, l.FromX, l.FromY), at(to, l.ToX, l.ToY)})
 	}

@@ -208,11 +208,23 @@ func Raster(spikes [][]int32) Drawing {
 	cells := max(1, len(fired))
 	// A mark is a third as wide as its step, where steps are few enough to show that.
 	wide := 1 + 2*min(1, 200/len(spikes))
-	m := image.NewPaletted(image.Rect(0, 0, wide*len(spikes), min(cells, mostRows)), color.Palette{onPaper.at(0), onPaper.at(1)})
+	rows := min(cells, mostRows)
+	m := image.NewRGBA(image.Rect(0, 0, wide*len(spikes), rows))
+	cellsOf := make([]float64, rows)
+	for rank := range cells {
+		cellsOf[rank*rows/cells]++
+	}
 	for step, firing := range spikes {
+		spikesOf := make([]float64, rows)
 		for _, cell := range firing {
 			rank, _ := slices.BinarySearch(fired, cell)
-			m.SetColorIndex(wide*step+wide/2, m.Rect.Dy()-1-rank*m.Rect.Dy()/cells, 1)
+			spikesOf[rank*rows/cells]++
+		}
+		for row, count := range spikesOf {
+			for x := range wide {
+				m.Set(wide*step+x, rows-1-row, onPaper.at(0))
+			}
+			m.Set(wide*step+wide/2, rows-1-row, onPaper.at(count/cellsOf[row]))
 		}
 	}
 	p := newPlot(Counting("Time step", 1, len(spikes)), Counting("Kenyon cells that fired, in order", 1, cells))
