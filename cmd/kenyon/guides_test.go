@@ -20,7 +20,7 @@ var (
 		"|^(?:kenyon|go run ./cmd/kenyon) (.*)" +
 		"|`(\\S+\\.csv)`:\n\n```csv\n([^`]*)")
 	// An estimate is a number whose digits the guides do not promise.
-	estimate = regexp.MustCompile(`(known|confidence|confirmed|turn|shift|heading|\d of \d) +[-+]?[\d.]+(° ±\d+)?`)
+	estimate = regexp.MustCompile(`(frame-\d+|known|confidence|confirmed|turn|shift|heading|\d of \d) +[-+]?[\d.]+(° ±\d+)?`)
 	// A measurement is a number that depends on rounding: a decimal, or a large count.
 	measurement = regexp.MustCompile(`[-+]?\d+\.\d+|\d{5,}`)
 )
@@ -60,7 +60,9 @@ func enterReadersFolder(t *testing.T) {
 		for _, frame := range []string{"01.jpg", "02.jpg", "03.jpg", "04.jpg"} {
 			testkit.Write(t, filepath.Join(own, frame), testkit.Read(t, filepath.Join("examples/route", walk, frame)))
 		}
-		testkit.Write(t, own+".csv", testkit.Read(t, "examples/poses/day.csv"))
+		for _, poses := range []string{own + ".csv", own + "-gps.csv"} {
+			testkit.Write(t, poses, testkit.Read(t, "examples/poses/day.csv"))
+		}
 	}
 	_, events, _ := strings.Cut(string(testkit.Read(t, "examples/events/day.csv")), "p")
 	testkit.Write(t, "walk.csv", []byte("t,x,y,p"+events))

@@ -76,7 +76,7 @@ def inspection() -> list[str]:
 
 def route() -> list[str]:
     figures = report("navigate --protocols hard --only Route1")
-    return select(figures, "Free and hard", "Familiarity against heading")
+    return select(figures, "Hard", "Familiarity against heading")
 
 
 def campus() -> list[str]:

@@ -26,10 +26,11 @@ func truePoses(p pass) []pose {
 	return poses
 }
 
-// odometry returns the poses that a robot with drifting odometry would reckon. They
-// start from an origin of their own.
+// odometry returns the poses that a robot with drifting odometry would reckon,
+// if it knew where it started.
 func odometry(poses []pose) []pose {
 	reckoned := make([]pose, len(poses))
+	reckoned[0] = poses[0]
 	for i := 1; i < len(poses); i++ {
 		from, to, last := poses[i-1], poses[i], reckoned[i-1]
 		length := overstatement * math.Hypot(to.x-from.x, to.y-from.y)
