@@ -28,6 +28,9 @@ func TrainingCurveSummary(c *experiment.TrainingCurve) Summary {
 	if c.Epochs[0].Role == experiment.Untrained {
 		lines = append(lines, "Epoch 0 is the untrained control.")
 	}
+	if last.Approximate {
+		lines = append(lines, approximateLine("epochs"))
+	}
 	return Summary{Lines: lines, Tables: []Table{{Rows: append(rows, paper)}}, Warnings: c.Warnings}
 }
 

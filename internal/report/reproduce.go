@@ -18,6 +18,10 @@ var partTitles = map[experiment.Part]string{
 
 const splitsLine = "An accuracy is the mean and standard deviation of eight random splits into 80% to fit and 20% to test."
 
+func approximateLine(what string) string {
+	return "The " + what + " of the paper's networks run on a faster algorithm than encode's, which differs only in rounding."
+}
+
 // measured writes a finding's figure, with its standard deviation if it has one.
 func measured(f experiment.Finding) string {
 	if f.Deviation == nil {
@@ -37,6 +41,9 @@ func ReproductionSummary(r *experiment.Reproduction) Summary {
 	}
 	if slices.ContainsFunc(r.Findings, func(f experiment.Finding) bool { return f.Measure == experiment.SingleScanAccuracy }) {
 		s.Lines = append(s.Lines, "To save time, a conventional model that is not the paper's gets one scan of each photograph in place of ten, and no controls.")
+	}
+	if slices.ContainsFunc(r.Findings, func(f experiment.Finding) bool { return f.Role == experiment.Untrained }) {
+		s.Lines = append(s.Lines, approximateLine("untrained controls"))
 	}
 	warn := func(warnings ...string) {
 		for _, w := range warnings {
