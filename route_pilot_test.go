@@ -14,6 +14,7 @@ import (
 	"github.com/kenyon/kenyon"
 	"github.com/kenyon/kenyon/internal/dev/testkit"
 	"github.com/kenyon/kenyon/models"
+	"github.com/kenyon/kenyon/navigate"
 	"github.com/kenyon/kenyon/world"
 )
 
@@ -245,5 +246,70 @@ func TestLesionsAndWiringChangeTheCellsThatSteer(t *testing.T) {
 		if _, err := pilotOf(encoderOf("scout", stage), 360, views); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("silencing %s gives %v, want %q", stage, err, want)
 		}
+	}
+}
+
+// A slow camera sees the same chance likeness for many frames, and the pilot has just been sure of its place.
+func TestACameraThatIsCarriedIntoAnotherWorldKnowsNothingThere(t *testing.T) {
+	testkit.Long(t)
+	home, routes, _ := world.Generate(0, 1)
+	elsewhere, _, _ := world.Generate(3, 1)
+	view := func(w *world.World, p world.Pose) image.Image { return sure(w.Render(p, world.Camera{Altitude: 0.2})) }
+	var views []image.Image
+	for _, p := range routes[0].Poses(0)[:21] {
+		views = append(views, view(home, p))
+	}
+	pilot := sure(pilotOf(encoderOf("scout"), 360, views))
+	for i, p := range sure(routes[0].PosesEvery(0.05, 0))[:45] {
+		in := elsewhere
+		if i < 4 {
+			in = home
+		}
+		if s := sure(pilot.SteerAt(view(in, p), odometryAt(p))); s.Known != (in == home) {
+			t.Errorf("frame %d: %+v", i, s)
+		}
+	}
+}
+
+func TestARouteThatWasTaughtByDayIsKnownAtNight(t *testing.T) {
+	testkit.Long(t)
+	folder := testkit.Shared(t, "data/gardens-point")
+	pilot := sure(pilotOf(encoderOf(models.DefaultForPlaces), 60, readFrames(filepath.Join(folder, "day_left"), 0, 40)))
+	answers := steerAll(pilot, readFrames(filepath.Join(folder, "night_right"), 0, 60), 1)
+	for i, s := range answers {
+		if s.Known && max(s.Index-i, i-s.Index) > 5 {
+			t.Errorf("frame %d: %+v", i, s)
+		}
+	}
+	if known := countKnown(answers[:40]); known < 24 {
+		t.Errorf("%d of 40 frames are known", known)
+	}
+}
+
+// The third route of the default world runs through a metre of grass, whose views show no bends.
+func TestAnAntCrossesAThicketBothWays(t *testing.T) {
+	testkit.Long(t)
+	o := navigate.Options{Only: []string{"Route3"}, Protocols: []string{"free", "reverse"}, NoBaselines: true}
+	for _, row := range sure(navigate.Run(t.Context(), encoderOf(models.DefaultForPlaces), o)).Rows {
+		if row.Arrivals != len(row.Walks) {
+			t.Errorf("%s: %d of %d walks arrive", row.Protocol, row.Arrivals, len(row.Walks))
+		}
+	}
+}
+
+func TestTheSecondLookNeedsTheKenyonCellsAndReadsTheWholeTrunk(t *testing.T) {
+	testkit.Long(t)
+	day := readFrames("examples/route/day", 0, 10)
+	intact := encoderOf(models.DefaultForPlaces)
+	pass := sure(intact.NewPass(nil, kenyon.PassOptions{FOV: 60}))
+	for _, view := range day {
+		sure(0, pass.Add(view))
+	}
+	route := sure(new(kenyon.Route).With(pass))
+	if known := countKnown(steerAll(sure(encoderOf(models.DefaultForPlaces, "kc").NewPilot(route)), day, 3)); known > 0 {
+		t.Errorf("%d frames are known without Kenyon cells", known)
+	}
+	if _, err := encoderOf(models.DefaultForPlaces, "deep_lobula").NewPilot(route); err != nil {
+		t.Errorf("a lesion of a stage that only the local code reads gives %v", err)
 	}
 }

@@ -18,6 +18,7 @@ func (e *Encoder) ForRoutes() route.Model {
 	m := route.Model{
 		Name: e.model.Name, Fingerprint: e.model.Fingerprint(), Network: e.model.Network, UsualCells: e.model.Arch.Default.Cells,
 		Setup: e.plan.setup, Channels: e.plan.channels, Blind: e.plan.blind, Threads: e.threads,
+		NewLocalCoder: e.model.NewLocalCoder,
 	}
 	if seed, err := strconv.ParseUint(e.model.Training["wiring-seed"], 10, 64); err == nil {
 		m.Wiring = 1 + eye.Seed(seed)>>32

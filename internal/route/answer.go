@@ -40,7 +40,7 @@ func (p *Pilot) locate(matches map[int]*waypointMatch) (f fix) {
 	}
 	var meanHeading float64
 	f.view, f.agreement, meanHeading = search.bestViewNear(nearest, m)
-	peak, best, pass := f.agreement.peak(), f.agreement.best(), search.offsets[m.pass]
+	peak, best, pass := m.lifted(f.agreement).peak(), f.agreement.best(), search.offsets[m.pass]
 	// In a close likeness nothing has slid, so the agreement gives a finer heading than the belief.
 	switch agrees := math.Abs(math.Remainder(peak-f.heading, Columns)) < 1; {
 	case !p.design.wraps():
@@ -75,7 +75,7 @@ func (p *Pilot) answer(f fix, known bool, speed float64) Steering {
 		s.Turn = cameraTurn(d.FOV, heading, f.aside, p.trust.lost)
 		return s
 	}
-	ahead := max(3, 1.5*speed) // strides; aiming nearer than one step would overshoot
+	ahead := max(2.2, 1.5*speed) // strides; aiming nearer than one step would overshoot
 	if remaining := float64(p.search.last() - f.waypoint); remaining < 0 || math.Abs(f.aside) > nearRoute {
 		ahead = min(ahead, remaining) // or else it would miss the end
 	}

@@ -95,9 +95,7 @@ func (b belief) clamped(first, last int) (held belief) {
 func (b belief) weigh(matches map[int]*waypointMatch) float64 {
 	var most, total float32
 	for _, m := range matches {
-		for h := range m.evidence {
-			most = max(most, slices.Max(m.evidence[h][:len(sides)]))
-		}
+		most = max(most, m.evidence.best())
 	}
 	beyond := new(waypointMatch) // where there is no view, a frame says nothing
 	for _, p := range b {
@@ -163,7 +161,7 @@ func (b belief) moved(turn turnChances, advance advanceChances, w *waypoints) be
 			var whole bend
 			for waypoint := p.waypoint + min(strides, 0); waypoint < p.waypoint+max(strides, 0); waypoint++ {
 				one := w.bendAfter(waypoint)
-				whole = bend{whole.mean + math.Copysign(1, float64(strides))*one.mean, whole.variance + one.variance}
+				whole.mean, whole.variance = whole.mean+math.Copysign(1, float64(strides))*one.mean, whole.variance+one.variance
 			}
 			moved.at(p.waypoint + strides).addBlurred(reached.turned(normalTurn(-whole.mean, math.Sqrt(max(whole.variance, leastBendVariance)))))
 		}

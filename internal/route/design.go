@@ -13,6 +13,7 @@
 //	template   a view as weights on the projection neurons, ready to compare with a frame
 //	agreement  the product of a template and a frame: about 1 for the same image, 0 by chance
 //	evidence   the logarithm of how much likelier a frame is at a pose than off the route
+//	rival      a waypoint a little way from the one in question: a place of its kind, but another
 //	waypoint   one of the views, chosen to differ from the last, that the filter tracks
 //	stride     the distance between two waypoints, which is the filter's unit of length
 package route
@@ -81,6 +82,8 @@ type Design struct {
 	Surround float64 `json:"surround"`
 	// Ridge is the variance, as a share of the mean, below which neurons are not decorrelated.
 	Ridge float64 `json:"ridge"`
+	// SecondLook says that each view has a local code too, as those of an ordinary camera do from version 2 on.
+	SecondLook bool `json:"second_look,omitempty"`
 }
 
 // newDesign returns the design for a model, and a camera whose images have the given size.
@@ -98,6 +101,7 @@ func newDesign(m Model, c Camera, frame image.Point) (Design, error) {
 		width, tallest = 192, 64
 		d.Rows, d.Neurons, d.Features, d.Surround, d.Ridge = 5, 32, 160, Columns, 0.1
 	}
+	d.SecondLook = !d.wraps()
 	if err := d.setMushroomBody(m); err != nil {
 		return Design{}, err
 	}
@@ -141,7 +145,7 @@ func (d *Design) check() error {
 	case !(d.Aspect > 1e-6) || d.Features < 1 || d.Surround < 0.1 || d.Ridge < 1e-3 ||
 		d.Rows < 3 || d.Rows > 32 || d.Neurons < 16 || d.Neurons > 128 || d.Neurons%16 != 0 ||
 		d.Cells > maxCells || d.Winners < 1 || d.Winners > d.Cells || d.FanIn < 1 || d.FanIn > min(circuit.MaxFanIn, d.inputs()) ||
-		d.Hidden != nil && len(d.Hidden) != (d.Width*d.Height+7)/8:
+		d.SecondLook && d.wraps() || d.Hidden != nil && len(d.Hidden) != (d.Width*d.Height+7)/8:
 		return errors.New("the route's design is impossible")
 	}
 	return Camera{FOV: d.FOV, Ring: d.Ring}.check()

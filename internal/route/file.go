@@ -8,14 +8,17 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/kenyon/kenyon/internal/model/local"
 )
 
 // version covers the layout, and whatever else decides a view's code that a Design does not
-// state. Version 2 adds the gaps between views, and the cells' fan-in, winners and wiring.
+// state. Version 2 adds the gaps between views, the cells' fan-in, winners and wiring, and local codes.
 const version = 2
 
-// A stored route is a header in JSON and then the views, pass by pass. Each of those
-// comes after its length in bytes, as a uvarint.
+// A stored route is a header in JSON and then the views, pass by pass. If the design has a second
+// look, each view is followed by its local code, which is empty for a blank view. Each of those
+// pieces comes after its length in bytes, as a uvarint.
 type header struct {
 	Version int          `json:"version"`
 	Design  Design       `json:"design"`
@@ -35,20 +38,27 @@ func (r *Route) Encode() []byte {
 		h.Passes = append(h.Passes, passHeader{p.Aside, len(p.Views), p.Gaps})
 	}
 	text, _ := json.Marshal(h) // its numbers have been checked
-	data := append(binary.AppendUvarint(nil, uint64(len(text))), text...)
+	data := appendPiece(nil, text)
 	for _, p := range r.Passes {
-		for _, v := range p.Views {
-			data = append(binary.AppendUvarint(data, uint64(len(v))), v...)
+		for i, view := range p.Views {
+			if data = appendPiece(data, view); r.Design.SecondLook {
+				code, _ := p.Local[i].MarshalBinary() // which fails, and is empty, only for nil
+				data = appendPiece(data, code)
+			}
 		}
 	}
 	return data
+}
+
+// appendPiece appends some bytes after their number.
+func appendPiece(data, piece []byte) []byte {
+	return append(binary.AppendUvarint(data, uint64(len(piece))), piece...)
 }
 
 var errDamaged = errors.New("its route is damaged")
 
 // Decode reads a stored route of any version.
 func Decode(data []byte) (*Route, error) {
-	data = bytes.Clone(data)
 	next := func() (piece []byte) {
 		if size, n := binary.Uvarint(data); n > 0 && size <= uint64(len(data)-n) {
 			piece, data = data[n:][:size], data[n:][size:]
@@ -74,11 +84,20 @@ func Decode(data []byte) (*Route, error) {
 		}
 		r.Passes[i] = Pass{Aside: p.Aside, Gaps: p.Gaps}
 		for range p.Views {
-			view := View(next())
+			view := View(bytes.Clone(next()))
 			if !view.eachColumn(r.Design.Cells, func(int, []int32) {}) {
 				return nil, errDamaged
 			}
-			r.Passes[i].Views = append(r.Passes[i].Views, view)
+			if r.Passes[i].Views = append(r.Passes[i].Views, view); !r.Design.SecondLook {
+				continue
+			}
+			var code *local.Code
+			if piece := next(); piece == nil || len(piece) > 0 {
+				if code = new(local.Code); code.UnmarshalBinary(piece) != nil {
+					return nil, errDamaged
+				}
+			}
+			r.Passes[i].Local = append(r.Passes[i].Local, code)
 		}
 	}
 	if len(data) > 0 {

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/kenyon/kenyon/internal/model/local"
 )
 
 // panoramaDesign returns the design that the built-in models have for the ant's eye.
@@ -50,7 +52,28 @@ func TestARouteIsStoredWholeAndSparsely(t *testing.T) {
 	}
 }
 
+// withLocalCodes returns an ordinary camera's route, whose second view is blank.
+func withLocalCodes() *Route {
+	r, _ := noise(1)
+	r.Design.FOV, r.Design.SecondLook = 60, true
+	r.Passes[0].Views = append(r.Passes[0].Views, make(View, Columns))
+	r.Passes[0].Local = []*local.Code{{Rows: 1, Columns: 2, Fit: 7, Positions: [][local.Bytes]byte{{1}, {2}}}, nil}
+	return r
+}
+
+func TestLocalCodesAreStoredWithTheirViews(t *testing.T) {
+	r := withLocalCodes()
+	data := r.Encode()
+	if got, err := Decode(data); err != nil || !reflect.DeepEqual(got, r) {
+		t.Errorf("it came back changed, or with %v", err)
+	}
+	if _, err := Decode(data[:len(data)-1]); err == nil {
+		t.Error("it was read without its last byte")
+	}
+}
+
 func FuzzDecode(f *testing.F) {
+	f.Add(withLocalCodes().Encode())
 	r, _ := noise(1)
 	r.Passes[0].Views[0] = append(View{2, 5, 0x80, 1}, make([]byte, Columns-1)...)
 	f.Add(r.Encode())

@@ -38,9 +38,9 @@ type Learner struct {
 	cells   *kenyonCells
 
 	lastKept pose.Pose // where the pass's last view was taken
-	// skipped is the projection neurons of the newest view, if that was too near the last to be
+	// skipped is the response to the newest view, if that was too near the last to be
 	// kept, and skippedGap its distance. The pass ends with it unless another view follows.
-	skipped    []float32
+	skipped    response
 	skippedGap float64
 }
 
@@ -86,13 +86,13 @@ func (l *Learner) Add(view image.Image, at pose.Pose) error {
 	if err := l.prepare(view); err != nil {
 		return err
 	}
-	neurons, err := l.readout.read(view)
+	seen, err := l.readout.read(view)
 	if err != nil {
 		return err
 	}
 	step := motionBetween(l.lastKept, at)
 	if l.isTooNear(step) {
-		l.skipped, l.skippedGap = append(l.skipped[:0], neurons...), step.metres
+		l.skipped, l.skippedGap = response{append(l.skipped.neurons[:0], seen.neurons...), seen.local}, step.metres
 		return nil
 	}
 	if at.Known() || l.pass.Gaps != nil {
@@ -102,11 +102,18 @@ func (l *Learner) Add(view image.Image, at pose.Pose) error {
 		}
 		l.pass.Gaps = append(l.pass.gaps(), gap)
 	}
-	if l.pass.Views = append(l.pass.Views, l.cells.encode(neurons)); neurons == nil {
+	if l.addView(&l.pass, seen); seen.neurons == nil {
 		l.Blanks++
 	}
-	l.lastKept, l.skipped = at, l.skipped[:0]
+	l.lastKept, l.skipped = at, response{}
 	return nil
+}
+
+// addView appends the codes of a view to a pass.
+func (l *Learner) addView(p *Pass, seen response) {
+	if p.Views = append(p.Views, l.cells.encode(seen.neurons)); l.design.SecondLook {
+		p.Local = append(p.Local, seen.local)
+	}
 }
 
 // isTooNear reports whether a view that lies a step from the last one is left out. An ordinary
@@ -173,8 +180,9 @@ func (l *Learner) designFor(size image.Point) (*Design, error) {
 func (l *Learner) finishedPass() Pass {
 	const least = 0.25 // of the spacing, below which the last view that was kept is the end
 	var end Pass
-	if end.Aside = l.pass.Aside; len(l.skipped) > 0 && l.skippedGap >= least*cmp.Or(l.spacing, defaultSpacing) {
-		end.Views, end.Gaps = []View{l.cells.encode(l.skipped)}, []float64{l.skippedGap}
+	if end.Aside = l.pass.Aside; len(l.skipped.neurons) > 0 && l.skippedGap >= least*cmp.Or(l.spacing, defaultSpacing) {
+		l.addView(&end, l.skipped)
+		end.Gaps = []float64{l.skippedGap}
 	}
 	return l.pass.joined(end)
 }

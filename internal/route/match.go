@@ -27,6 +27,28 @@ func sideBelow(distance float64) (lower int, share float32) {
 // A poseGrid has a value for each heading, in columns to the left of the route's, and each side.
 type poseGrid [Columns][kernel.Panel]float32
 
+// best returns the highest value at any heading and side.
+func (g *poseGrid) best() float32 {
+	best := g[0][0]
+	for h := range g {
+		best = max(best, slices.Max(g[h][:len(sides)]))
+	}
+	return best
+}
+
+// discount weakens the evidence of a comparison with a view whose clarity is below 1. Such a view
+// often fails to fit a camera that is on the route, and its few large shapes may well fit one that is
+// not. Only a close likeness keeps most of its weight.
+func (g *poseGrid) discount(clarity, keptInFavour float32) {
+	const keptAgainst, byChance = 0.2, 10 // the share that is kept at no clarity, and the most evidence that is in doubt
+	against, inFavour := (1-keptAgainst)*(1-clarity), (1-keptInFavour)*(1-clarity)
+	for h := 0; h < len(g) && clarity < 1; h++ {
+		for side, v := range g[h] {
+			g[h][side] -= min(against*v, 0) + inFavour*min(max(v, 0), byChance)
+		}
+	}
+}
+
 // byHeading has a value for each heading, in columns to the left of a view's.
 type byHeading [Columns]float32
 
@@ -200,7 +222,7 @@ type comparison struct {
 
 // compare fills c for the frame and a view's template. In a panorama each sector may slide by
 // itself, since its distance is not known. For an ordinary camera the evidence is left at 0, for
-// weighAgreement to set.
+// searcher.weighMatch to set.
 func (m *matcher) compare(c *comparison, template []float32) {
 	if *c = (comparison{}); !m.design.wraps() {
 		c.agreement = m.rigidAgreement(template)
@@ -243,26 +265,12 @@ func (m *matcher) compare(c *comparison, template []float32) {
 			}
 		}
 	}
-	// So close a likeness of the whole is no chance, and outweighs any expectation.
+	// So close a likeness of the whole is no chance, and outweighs any expectation. It favours the
+	// three middle sides alike, so that the sectors still show a small drift from the route.
 	sure := m.design.sureAgreement()
 	for h, a := range c.agreement {
 		for side := onRoute - 2; side <= onRoute+2 && a > sure; side++ {
-			c.evidence[h][side] += 80 * (a - sure) / float32(1+math.Abs(sides[side])/2)
-		}
-	}
-}
-
-// weighAgreement sets the evidence for an ordinary camera, which is the same at every side. It
-// depends on how many of the frame's chance deviations the agreement amounts to. Unrelated views
-// reach about 3 at their best shift. Places that merely look alike reach far more than a normal
-// distribution would allow, so the evidence grows more slowly from 6 on.
-func (c *comparison) weighAgreement(deviation float32) {
-	const least = -3 // since a frame may be blurred or blocked
-	for h, a := range c.agreement {
-		deviations := a / deviation
-		evidence := max(min(2*(deviations-3), deviations), least)
-		for side := range c.evidence[h] {
-			c.evidence[h][side] = evidence
+			c.evidence[h][side] += 80 * (a - sure) / float32(1+max(math.Abs(sides[side])-sides[onRoute+1], 0)/2)
 		}
 	}
 }

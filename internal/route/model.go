@@ -7,6 +7,7 @@ import (
 
 	"github.com/kenyon/kenyon/internal/input/eye"
 	"github.com/kenyon/kenyon/internal/model/circuit"
+	"github.com/kenyon/kenyon/internal/model/local"
 )
 
 // Model is a network, with those of an encoder's options that bear on a route.
@@ -21,7 +22,12 @@ type Model struct {
 	Channels eye.Channels
 	Blind    []int // the photoreceptors that are silenced
 	Threads  int   // for one pass of the trunk
+	// NewLocalCoder is needed only for an ordinary camera.
+	NewLocalCoder func(circuit.Setup) (LocalCoder, error)
 }
+
+// A LocalCoder returns the local code of an image's planes.
+type LocalCoder = func(planes []float32) *local.Code
 
 // check refuses a model whose maps cannot be read by azimuth.
 func (m Model) check() error {
@@ -77,9 +83,9 @@ func (m Model) silencedNeurons(d *Design) []int {
 // silencedCells returns the Kenyon cells that are lesioned in every column.
 func (m Model) silencedCells(d *Design) []int { return m.Setup.Silenced(cellStage, d.Cells) }
 
-// newPooler returns the model's trunk at a design's size, with its lesions. It refuses any
-// lesion that could not change the cells that steer.
-func (m Model) newPooler(d *Design) (circuit.Pooler, error) {
+// trunkLesions returns the lesions that lie before the projection neurons. It refuses any lesion
+// that could not change how a route of some design is steered.
+func (m Model) trunkLesions(d *Design) ([]circuit.Lesion, error) {
 	if err := m.check(); err != nil {
 		return nil, err
 	}
@@ -95,10 +101,7 @@ func (m Model) newPooler(d *Design) (circuit.Pooler, error) {
 			return nil, fmt.Errorf("silence: on a route, %s is numbered from 0 to %d, and a lesion holds in every column of azimuth", l.Stage, size-1)
 		}
 	}
-	if err := m.checkTrunkLesions(d, inTrunk); err != nil {
-		return nil, err
-	}
-	return m.lesionedPooler(d, inTrunk...)
+	return inTrunk, m.checkTrunkLesions(d, inTrunk)
 }
 
 // lesionedPooler returns the model's trunk at a design's size, with only the given lesions.
@@ -111,7 +114,7 @@ func (m Model) lesionedPooler(d *Design, lesions ...circuit.Lesion) (circuit.Poo
 	return pooler, err
 }
 
-// checkTrunkLesions refuses a lesion that lies beyond the channels that a design reads. It asks
+// checkTrunkLesions refuses a lesion that lies beyond the stages that a design reads. It asks
 // nothing of the architecture: it shows the trunk a test pattern, with and without each lesion.
 func (m Model) checkTrunkLesions(d *Design, lesions []circuit.Lesion) error {
 	if lesions == nil {
@@ -132,13 +135,22 @@ func (m Model) checkTrunkLesions(d *Design, lesions []circuit.Lesion) error {
 		for region := range slices.Chunk(pooler.Pool(pattern), pooler.Channels()) {
 			features = append(features, region[:min(d.Features, len(region))]...)
 		}
+		reader, err := newLocalReader(d, m, lesions)
+		if err != nil || reader == nil {
+			return features, err
+		}
+		for _, bits := range reader.read(pattern[:len(m.Channels)*d.Height*d.Width]).Positions {
+			for _, eight := range bits {
+				features = append(features, float32(eight))
+			}
+		}
 		return features, nil
 	}
 	intact, err := read()
 	for i := 0; i < len(lesions) && err == nil; i++ {
 		var lesioned []float32
 		if lesioned, err = read(lesions[i]); err == nil && slices.Equal(lesioned, intact) {
-			err = fmt.Errorf("silence: that lesion of %s would change nothing, since this route is steered by the first %d channels of the trunk, counted from the lamina", lesions[i].Stage, d.Features)
+			err = fmt.Errorf("silence: that lesion of %s would change nothing, since this route is steered by earlier stages of the trunk", lesions[i].Stage)
 		}
 	}
 	return err

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/kenyon/kenyon/internal/input/pose"
+	"github.com/kenyon/kenyon/internal/model/local"
 	"github.com/kenyon/kenyon/internal/nn/kernel"
 )
 
@@ -19,6 +20,7 @@ type Pilot struct {
 	rotation rotationEstimator
 	speed    speedEstimator
 	trust    trust
+	astray   float64 // the strides that it has probably gone since it got lost
 
 	// These are of the last frame.
 	previous  []float32 // its neurons without the background, or empty if it was blank
@@ -31,6 +33,8 @@ type Pilot struct {
 const (
 	maxHypotheses = 7 // that a belief carries from frame to frame
 	overrun       = 5 // how many strides a panoramic camera is followed before the start and after the end
+	// beyondChance is the evidence of a panorama from which it need not be compared with rivals.
+	beyondChance = 30
 	// leastReverseFOV is the narrowest panorama that shows enough of the same scene when turned round.
 	leastReverseFOV = 270
 )
@@ -73,18 +77,18 @@ func (p *Pilot) Steer(frame image.Image, odometry pose.Pose) (Steering, error) {
 	if err := checkPose(odometry); err != nil {
 		return Steering{}, err
 	}
-	neurons, err := p.readout.read(frame)
+	seen, err := p.readout.read(frame)
 	if err != nil {
 		return Steering{}, err
 	}
-	return p.step(neurons, odometry), nil
+	return p.step(seen, odometry), nil
 }
 
-// step runs the filter on one frame's projection neurons, which are nil if it is blank.
-func (p *Pilot) step(neurons []float32, odometry pose.Pose) Steering {
-	before := p.belief
+// step runs the filter on the response to one frame.
+func (p *Pilot) step(frame response, odometry pose.Pose) Steering {
+	before, neurons := p.belief, frame.neurons
 	if neurons != nil {
-		p.search.frame.setFrame(neurons)
+		p.search.setFrame(frame)
 	}
 	sinceLast, novelty := p.compareWithLast(neurons)
 	advance := p.predict(sinceLast, novelty, motionBetween(p.odometry, odometry))
@@ -98,7 +102,13 @@ func (p *Pilot) step(neurons []float32, odometry pose.Pose) Steering {
 	}
 	at := p.locate(matches)
 	seen.waypoint = at.waypoint
+	if p.design.wraps() && neurons != nil && seen.evidence > 0 && seen.evidence < beyondChance {
+		seen.chance = p.search.chanceEvidence(p.search.clamp(at.waypoint))
+	}
 	s := p.answer(at, p.trust.observe(seen, p.design.wraps()), advance.mean())
+	if p.astray += advance.mean(); p.trust.lost == 0 {
+		p.astray = 0
+	}
 	s.Blank, p.advice, p.odometry, p.agreement = neurons == nil, s.Turn, odometry, at.agreement
 	if p.belief.prune(maxHypotheses); before == nil && s.Blank {
 		p.belief = nil
@@ -127,10 +137,15 @@ func (p *Pilot) compareWithLast(neurons []float32) (c *comparison, novelty float
 // is what the odometry says.
 func (p *Pilot) predict(sinceLast *comparison, novelty float64, reported motion) (advance advanceChances) {
 	var turn turnChances
+	clarity := float32(1)
 	if p.design.wraps() {
 		expected := p.advice
 		if reported.hasDegrees {
 			expected = reported.degrees
+		}
+		if sinceLast != nil && p.belief != nil { // Among leaves, two frames may be alike at any turn.
+			clarity = p.search.clarity(p.search.clamp(p.belief.likeliest().waypoint))
+			sinceLast.evidence.discount(clarity, 0.2)
 		}
 		turn = p.rotation.estimate(expected*Columns/360, sinceLast)
 	}
@@ -145,10 +160,10 @@ func (p *Pilot) predict(sinceLast *comparison, novelty float64, reported motion)
 		p.speed.setUnscaledOdometry(reported.metres)
 	}
 	// Among leaves the scene changes fast however slowly the camera goes. So frames that match
-	// nothing do not count against the odometry.
+	// nothing, or that differ inside a thicket, do not count against the odometry.
 	if !reported.hasMetres || p.trust.recent > ampleEvidence {
 		p.speed.drift()
-		if sinceLast != nil {
+		if sinceLast != nil && (!reported.hasMetres || clarity == 1) {
 			p.speed.weighNovelty(novelty)
 		}
 	}
@@ -184,7 +199,8 @@ func (p *Pilot) startBelief() {
 func (p *Pilot) matchCandidates(neurons []float32, before belief) map[int]*waypointMatch {
 	sure := p.design.sureAgreement()
 	matches := map[int]*waypointMatch{}
-	var best float32
+	var best float32 // agreement
+	var confirmed bool
 	matchBelief := func() {
 		for _, q := range p.belief {
 			if matches[q.waypoint] == nil && q.waypoint == p.search.clamp(q.waypoint) {
@@ -192,22 +208,23 @@ func (p *Pilot) matchCandidates(neurons []float32, before belief) map[int]*waypo
 				best = max(best, matches[q.waypoint].agreement.best())
 			}
 		}
+		for waypoint, m := range matches {
+			if !p.design.wraps() {
+				p.search.weighMatch(waypoint, m)
+				confirmed = confirmed || m.lift.best() > 0 && m.evidence.best() > 2*ampleEvidence
+			}
+		}
 	}
 	matchBelief()
 	if before != nil && best < 1.4*sure && p.trust.lost <= briefLoss { // the speed may have changed
-		if waypoint, agreement := p.search.bestAhead(before.likeliest().waypoint, matches); agreement > 0.7*best {
+		if waypoint, promising := p.search.bestAhead(before.likeliest().waypoint, matches); promising {
 			p.addCandidate(waypoint, 1e-3)
 			matchBelief()
 		}
 	}
-	if before == nil || best <= sure {
+	if before == nil || best <= sure && !confirmed {
 		p.addShortlist(neurons, before == nil)
 		matchBelief()
-	}
-	if !p.design.wraps() {
-		for _, m := range matches {
-			m.weighAgreement(p.search.frame.chanceDeviation())
-		}
 	}
 	return matches
 }
@@ -218,13 +235,15 @@ func (p *Pilot) addShortlist(neurons []float32, first bool) {
 	waypoints := len(p.search.views)
 	span, kept, chance := 128/len(p.search.offsets), 4, 1e-7+1e-3*p.rotation.doubt*p.rotation.doubt
 	if !p.design.wraps() {
-		chance = 1e-3
+		span, chance = min(span, local.Shortlist), 1e-3
 	}
 	switch {
 	case first:
 		span, kept, chance = waypoints, 128, 0.2/float64(min(waypoints, 100))
 	case p.trust.lost > 0:
 		span, kept = waypoints, 4+min(waypoints/256, 28)
+		// The further the camera has gone unexplained, the likelier it is somewhere else.
+		chance = max(chance, min(1e-7*math.Pow(4, p.astray), 0.01))
 	}
 	for _, waypoint := range p.search.shortlist(neurons, span, kept) {
 		p.addCandidate(waypoint, chance)
@@ -233,8 +252,11 @@ func (p *Pilot) addShortlist(neurons []float32, first bool) {
 
 // addCandidate adds to the belief a chance of being at a waypoint that it did not predict.
 func (p *Pilot) addCandidate(waypoint int, chance float64) {
-	headings := usualShifts
-	if p.design.wraps() {
+	headings := facingAnywhere
+	switch {
+	case !p.design.wraps():
+		headings = usualShifts
+	case p.trust.lost <= briefLoss:
 		headings = facingAlong.blended(facingAnywhere, 0.1)
 	}
 	p.belief.add(waypoint, chance, &headings)

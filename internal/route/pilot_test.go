@@ -18,9 +18,9 @@ func TestATrackedStepLooksAtAFewViewsOfALongRoute(t *testing.T) {
 	p := pilotOfNeurons(r)
 	for _, index := range []int{200, 201, 202, 203, 40, 41} {
 		before := p.search.uses
-		s := p.step(frames[index], pose.Pose{})
+		s := p.step(response{neurons: frames[index]}, pose.Pose{})
 		for try := 0; index == 40 && !s.Known && try < 3; try++ { // carried beyond the stretch that it searches
-			s = p.step(frames[index], pose.Pose{})
+			s = p.step(response{neurons: frames[index]}, pose.Pose{})
 		}
 		if !s.Known || s.Index != index || index > 200 && p.search.uses-before > 80 {
 			t.Errorf("view %d gives %+v, after comparing with %d", index, s, p.search.uses-before)
@@ -31,13 +31,13 @@ func TestATrackedStepLooksAtAFewViewsOfALongRoute(t *testing.T) {
 func TestAPilotFindsItsPlaceAfterALongDarkness(t *testing.T) {
 	r, frames := noise(40)
 	p := pilotOfNeurons(r)
-	p.step(frames[0], pose.Pose{})
+	p.step(response{neurons: frames[0]}, pose.Pose{})
 	for range 150 {
-		if s := p.step(nil, pose.Pose{}); s.Known || math.IsNaN(s.Turn) {
+		if s := p.step(response{}, pose.Pose{}); s.Known || math.IsNaN(s.Turn) {
 			t.Fatalf("a blank frame gives %+v", s)
 		}
 	}
-	if s := p.step(frames[7], pose.Pose{}); !s.Known || s.Index != 7 {
+	if s := p.step(response{neurons: frames[7]}, pose.Pose{}); !s.Known || s.Index != 7 {
 		t.Errorf("got %+v", s)
 	}
 }
@@ -48,25 +48,29 @@ func TestOdometryHoldsThePlaceAmongUnknownFrames(t *testing.T) {
 	p := pilotOfNeurons(r)
 	var s Steering
 	for i := range 6 {
-		p.step(frames[i], pose.Pose{X: 0.1 * float64(i), Has: pose.XY})
+		p.step(response{neurons: frames[i]}, pose.Pose{X: 0.1 * float64(i), Has: pose.XY})
 	}
 	for i, frame := range frames[45:] { // It creeps on by 2 cm a frame.
-		s = p.step(frame, pose.Pose{X: 0.52 + 0.02*float64(i), Has: pose.XY})
+		s = p.step(response{neurons: frame}, pose.Pose{X: 0.52 + 0.02*float64(i), Has: pose.XY})
 	}
 	if s.Known || s.Index < 6 || s.Index > 15 {
 		t.Errorf("at view 10 it gives %+v", s)
 	}
 }
 
-func TestRepeatingAWeakLikenessDoesNotMakeItKnown(t *testing.T) {
-	for novelty, want := range map[float64]bool{0: false, 1: true} {
+func TestAWeakLikenessIsKnownOnlyIfItMovesOnWithTheScene(t *testing.T) {
+	for name, c := range map[string]struct {
+		novelty float64
+		advance int
+		want    bool
+	}{"parked": {0, 0, false}, "passing a lookalike": {1, 0, false}, "on the route": {1, 1, true}} {
 		var tr trust
-		known := tr.observe(observation{evidence: 2.5, waypoint: 9, novelty: 1}, false)
-		for range 20 {
-			known = tr.observe(observation{evidence: 2.5, waypoint: 9, novelty: novelty}, false)
+		var known bool
+		for i := range 20 {
+			known = tr.observe(observation{evidence: 2.5, waypoint: 9 + i*c.advance, novelty: c.novelty}, false)
 		}
-		if known != want {
-			t.Errorf("with a novelty of %v, known is %v", novelty, known)
+		if known != c.want {
+			t.Errorf("%s: known is %v", name, known)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kenyon/kenyon/internal/input/eye"
 	"github.com/kenyon/kenyon/internal/model/circuit"
+	"github.com/kenyon/kenyon/internal/model/local"
 	"github.com/kenyon/kenyon/internal/nn/kernel"
 )
 
@@ -21,7 +22,7 @@ const leastContrast = 0.004
 // readout turns an image into the projection neurons of each column. It is not safe for
 // concurrent use.
 //
-// The trunk's channels are pooled in each region, which is one row of one column. A region'r
+// The trunk's channels are pooled in each region, which is one row of one column. A region's
 // neurons are a fixed random mix of those features, less the mean of its neighbours in azimuth.
 // The neurons are then decorrelated over the image, so that no one texture, such as leaves
 // or snow, decides a match, and each column is scaled to length 1.
@@ -30,10 +31,11 @@ type readout struct {
 	retina   *retina
 	leveller *leveller
 	pooler   circuit.Pooler
-	blind    []int     // the photoreceptors that are silenced
-	silenced []int     // the neurons that are silenced in every column
-	padded   []float32 // the planes, with their margins
-	shown    []float32 // 1 for each region that is mostly in view, else 0
+	local    *localReader // nil if the design has no second look
+	blind    []int        // the photoreceptors that are silenced
+	silenced []int        // the neurons that are silenced in every column
+	padded   []float32    // the planes, with their margins
+	shown    []float32    // 1 for each region that is mostly in view, else 0
 
 	mix, covary           kernel.Product
 	surround, whiten      []kernel.Product // by row
@@ -44,7 +46,11 @@ type readout struct {
 
 // newReadout returns a readout that runs a model's trunk at a design's size.
 func newReadout(d *Design, m Model) (*readout, error) {
-	pooler, err := m.newPooler(d)
+	lesions, err := m.trunkLesions(d)
+	if err != nil {
+		return nil, err
+	}
+	pooler, err := m.lesionedPooler(d, lesions...)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +62,8 @@ func newReadout(d *Design, m Model) (*readout, error) {
 		covariance: kernel.Floats(d.Neurons * d.Neurons), whitening: kernel.Floats(d.Neurons * d.Neurons),
 	}
 	r.planProducts()
-	return r, nil
+	r.local, err = newLocalReader(d, m, lesions)
+	return r, err
 }
 
 // shownRegions returns, row by row, 1 for each region of which at least half is visible, and 0
@@ -137,25 +144,35 @@ func (d *Design) surroundMatrix(shown []float32) []float32 {
 	return weights
 }
 
-// read returns an image's projection neurons, column by column, or nil if the image is blank.
-// The result lasts until the next call.
-func (r *readout) read(frame image.Image) ([]float32, error) {
+// A response is what a readout makes of an image. Both fields are nil if the image is blank.
+type response struct {
+	neurons []float32   // column by column; they last until the next image is read
+	local   *local.Code // nil if the design has no second look
+}
+
+// read returns the response to an image.
+func (r *readout) read(frame image.Image) (response, error) {
 	d := r.design
 	if frame == nil {
-		return nil, errNilImage
+		return response{}, errNilImage
 	}
 	// A route may have been taught with a video's stored shape, and not the one that is shown.
 	if err := d.checkShape(eye.ShownSize(frame)); err != nil && d.checkShape(frame.Bounds().Size()) != nil {
-		return nil, err
+		return response{}, err
 	}
 	r.retina.sample(frame)
 	for _, receptor := range r.blind {
 		clear(r.retina.planes[receptor*d.Width*d.Height:][:d.Width*d.Height])
 	}
 	if !(r.retina.fillHidden() >= leastContrast) {
-		return nil, nil
+		return response{}, nil
 	}
-	planes := r.retina.planes
+	return response{r.project(r.retina.planes), r.local.read(r.retina.planes)}, nil
+}
+
+// project returns the projection neurons for the retina's planes.
+func (r *readout) project(planes []float32) []float32 {
+	d := r.design
 	if d.wraps() {
 		r.leveller.level(planes)
 	} else {
@@ -167,7 +184,7 @@ func (r *readout) read(frame image.Image) ([]float32, error) {
 	r.covary.Run()
 	if !r.fitWhitening() { // as when a lesion has silenced the trunk
 		clear(r.neurons)
-		return r.neurons, nil
+		return r.neurons
 	}
 	runAll(r.whiten)
 	var total float32
@@ -180,7 +197,7 @@ func (r *readout) read(frame image.Image) ([]float32, error) {
 			column[neuron] = 0
 		}
 	}
-	return r.neurons, nil
+	return r.neurons
 }
 
 // runAll computes each of the products.

@@ -1,14 +1,19 @@
 package route
 
 import (
+	"cmp"
 	"math"
 	"slices"
+
+	"github.com/kenyon/kenyon/internal/model/local"
 )
 
 // A Pass is one walk along the whole route.
 type Pass struct {
 	Aside float64 // metres to the left
 	Views []View
+	// Local holds each view's local code, or nil for a blank view. It is nil if the design has no second look.
+	Local []*local.Code
 	// Gaps holds, for each view, the metres from the view before it, or unknownGap. It is nil
 	// if no view came with a pose.
 	Gaps []float64
@@ -19,7 +24,7 @@ const unknownGap = -1
 
 // joined returns a new pass with the views of p and then those of next.
 func (p Pass) joined(next Pass) Pass {
-	whole := Pass{Aside: next.Aside, Views: slices.Concat(p.Views, next.Views)}
+	whole := Pass{Aside: next.Aside, Views: slices.Concat(p.Views, next.Views), Local: slices.Concat(p.Local, next.Local)}
 	if p.Gaps != nil || next.Gaps != nil {
 		whole.Gaps = slices.Concat(p.gaps(), next.gaps())
 	}
@@ -74,6 +79,9 @@ func (r *Route) Views() (n int) {
 	}
 	return n
 }
+
+// anyLocalCode returns the local code of some view, or nil if none has one.
+func (r *Route) anyLocalCode() *local.Code { return cmp.Or(r.Passes[0].Local...) }
 
 // mainPass returns the number of the first pass that lies nearest the route. An answer's Index
 // counts its views.

@@ -54,8 +54,27 @@ func (w *waypoints) skipsViews(waypoint int) bool {
 	return w.views[last]-w.views[first] > last-first
 }
 
+// rivals returns up to n waypoints that lie around one, but too far from it to show the same place.
+// How well a frame matches those tells a place of this kind from this very place. On a route that
+// is long enough they are multiples of a spacing, so that neighbouring waypoints share them.
+func (w *waypoints) rivals(waypoint, n, spacing int) (rivals []int) {
+	const nearest = 5 // strides
+	spacing = min(spacing, max(w.last()/n, 1))
+	for apart := nearest; len(rivals) < n && apart <= max(waypoint, w.last()-waypoint); apart++ {
+		for _, rival := range [2]int{waypoint - apart, waypoint + apart} {
+			if rival == w.clamp(rival) && rival%spacing == 0 && len(rivals) < n {
+				rivals = append(rivals, rival)
+			}
+		}
+	}
+	return rivals
+}
+
 // A bend is how many columns the route turns to the left between two waypoints, as their views show it.
-type bend struct{ mean, variance float64 }
+type bend struct {
+	mean, variance float64
+	evidence       float32 // that the two views give for it
+}
 
 // leastBendVariance allows for the errors in even a clear bend.
 const leastBendVariance = 0.64
@@ -64,7 +83,7 @@ const leastBendVariance = 0.64
 func (w *waypoints) bendAfter(waypoint int) bend {
 	const penalty = 0.3 // the evidence that each column of a bend costs, so that unlike views give none
 	if waypoint < 0 || waypoint >= w.last() {
-		return bend{0, leastBendVariance}
+		return bend{0, leastBendVariance, math.MaxFloat32}
 	}
 	b := &w.bends[waypoint]
 	if b.variance > 0 {
@@ -77,15 +96,26 @@ func (w *waypoints) bendAfter(waypoint int) bend {
 	for h := range evidence {
 		evidence[h] = next.evidence[h][strideAhead] - penalty*float32(math.Abs(float64(signedColumns(h))))
 	}
-	// A view from inside a bush matches neither of its neighbours, and the bends there are uncertain.
 	peak, best := evidence.peak(), evidence.best()
 	var sum, first, second float64
 	for h, e := range evidence {
 		chance, miss := float64(fastExp(e-best)), math.Remainder(float64(h)-peak, Columns)
 		sum, first, second = sum+chance, first+chance*miss, second+chance*miss*miss
 	}
-	*b = bend{peak + first/sum, max(second/sum, leastBendVariance)}
+	// A view from inside a bush matches its neighbours only by chance, at any heading. The best guess
+	// there is that the route goes straight on.
+	const weak, usualVariance = 2, 6 // evidence, and squared columns
+	measured := float64(ramp(best, 0, weak))
+	*b = bend{measured * (peak + first/sum), measured*min(max(second/sum, leastBendVariance), 1.5*usualVariance) + (1-measured)*usualVariance, best}
 	return *b
+}
+
+// clarity returns how much the view at a panoramic waypoint shows of the scene around it, from 0 to 1.
+// A view from inside a bush resembles neither the one before nor the one after. It fits a camera only
+// within a small part of a stride, so a frame that does not fit it may well be on the route.
+func (w *waypoints) clarity(waypoint int) float32 {
+	const clear = 4 // the evidence of a bend
+	return ramp(min(w.bendAfter(waypoint-1).evidence, w.bendAfter(waypoint).evidence), 0, clear)
 }
 
 // departure returns the direction in which the route leaves a waypoint, in columns to the left of

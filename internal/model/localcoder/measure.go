@@ -21,6 +21,20 @@ type Trunk struct {
 	Steps   int // if it spikes
 }
 
+// Show runs one of the network's runners on an image, which leaves its maps there.
+func (t Trunk) Show(runner circuit.Runner, planes []float32) {
+	switch runner := runner.(type) {
+	case circuit.Coder:
+		runner.Encode(planes)
+	case circuit.Stepper:
+		runner.Reset(0)
+		runner.Show(planes)
+		for range t.Steps {
+			runner.Step()
+		}
+	}
+}
+
 // firstScene is far from the seeds of the scenes that models are trained on.
 const firstScene = 1 << 62
 
@@ -185,16 +199,7 @@ func (l *looker) see(rgb []float32) circuit.TrunkMaps {
 	for _, channel := range l.channels {
 		planes = append(planes, rgb[int(channel)*len(rgb)/3:][:len(rgb)/3]...)
 	}
-	switch runner := l.runner.(type) {
-	case circuit.Coder:
-		runner.Encode(planes)
-	case circuit.Stepper:
-		runner.Reset(0)
-		runner.Show(planes)
-		for range l.Steps {
-			runner.Step()
-		}
-	}
+	l.Show(l.runner, planes)
 	return l.runner.LocalMaps()
 }
 

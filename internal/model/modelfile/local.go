@@ -8,6 +8,7 @@ import (
 
 	"github.com/kenyon/kenyon/internal/format/safetensors"
 	"github.com/kenyon/kenyon/internal/model/circuit"
+	"github.com/kenyon/kenyon/internal/model/local"
 	"github.com/kenyon/kenyon/internal/model/localcoder"
 	"github.com/kenyon/kenyon/models"
 )
@@ -58,10 +59,33 @@ func (m *Model) FitProjection(ctx context.Context, scenes, threads int) (*localc
 	if !m.HasLocalCode() {
 		return nil, nil
 	}
-	trunk := localcoder.Trunk{Network: m.Network, Input: m.Input, Steps: cmp.Or(m.Arch.Steps, circuit.UsualSteps)}
-	p, err := localcoder.Fit(ctx, trunk, scenes, cmp.Or(threads, runtime.GOMAXPROCS(0)))
+	p, err := localcoder.Fit(ctx, m.trunk(), scenes, cmp.Or(threads, runtime.GOMAXPROCS(0)))
 	if err != nil {
 		return nil, fmt.Errorf("model %s: its local code cannot be fitted: %w", m.Name, err)
 	}
 	return p, nil
+}
+
+func (m *Model) trunk() localcoder.Trunk {
+	return localcoder.Trunk{Network: m.Network, Input: m.Input, Steps: cmp.Or(m.Arch.Steps, circuit.UsualSteps)}
+}
+
+// NewLocalCoder returns a function that makes the local code of an image's planes, with a runner of
+// its own. The model must have a local code.
+func (m *Model) NewLocalCoder(setup circuit.Setup) (func(planes []float32) *local.Code, error) {
+	projection, err := m.LocalProjection()
+	if err != nil {
+		return nil, err
+	}
+	setup.KeepMaps = true
+	runner, err := m.Network.NewRunner(setup)
+	if err != nil {
+		return nil, err
+	}
+	trunk := m.trunk()
+	coder, err := projection.NewCoder(runner.(circuit.MapRunner), setup)
+	return func(planes []float32) *local.Code {
+		trunk.Show(runner, planes)
+		return coder.Encode(planes)
+	}, err
 }
