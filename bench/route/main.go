@@ -37,6 +37,7 @@ func main() {
 		sussex(encoder, filepath.Join(*data, "sussex"))
 		halfTaught(encoder, *data)
 		stromovka(encoder, filepath.Join(*data, "stromovka"))
+		otherWorlds(encoder)
 		return
 	}
 	w, routes, _ := world.Generate(0, 1)

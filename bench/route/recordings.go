@@ -62,7 +62,7 @@ func halfTaught(encoder *kenyon.Encoder, data string) {
 	const taught, tolerance = 100, 5 // frames
 	fmt.Println("| Taught, replayed | Known and right, of 100 | Known elsewhere on the route | Known beyond it, of 95 |\n|---|--:|--:|--:|")
 	for _, walks := range [][3]string{
-		{"campus", "day", "evening"}, {"railway", "summer", "winter"},
+		{"campus", "day", "evening"}, {"railway", "summer", "winter"}, {"tunnels", "summer", "winter"},
 		{"gardens-point", "day_left", "day_right"}, {"gardens-point", "day_left", "night_right"},
 	} {
 		pilot := teach(encoder, 60, filesOf(data, walks[0], walks[1])[:taught])

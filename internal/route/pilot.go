@@ -105,7 +105,7 @@ func (p *Pilot) step(frame response, odometry pose.Pose) Steering {
 	if p.design.wraps() && neurons != nil && seen.evidence > 0 && seen.evidence < beyondChance {
 		seen.chance = p.search.chanceEvidence(p.search.clamp(at.waypoint))
 	}
-	s := p.answer(at, p.trust.observe(seen, p.design.wraps()), advance.mean())
+	s := p.answer(at, p.trust.observe(seen, p.design.standard()), advance.mean())
 	if p.astray += advance.mean(); p.trust.lost == 0 {
 		p.astray = 0
 	}

@@ -67,7 +67,7 @@ func TestAWeakLikenessIsKnownOnlyIfItMovesOnWithTheScene(t *testing.T) {
 		var tr trust
 		var known bool
 		for i := range 20 {
-			known = tr.observe(observation{evidence: 2.5, waypoint: 9 + i*c.advance, novelty: c.novelty}, false)
+			known = tr.observe(observation{evidence: 4, waypoint: 9 + i*c.advance, novelty: c.novelty}, cameraStandard)
 		}
 		if known != c.want {
 			t.Errorf("%s: known is %v", name, known)

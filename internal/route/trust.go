@@ -15,16 +15,39 @@ type trust struct {
 	uncounted   int  // the first waypoint that has not counted yet
 	confirmed   bool // independent has been high, and has not been low since
 
-	waypoint  int     // of the last frame
-	travelled float64 // the sum of the novelty of all the frames
+	started  bool
+	waypoint int // of the last frame
+	// searching says that the belief has jumped or been lost since it began or was last confirmed.
+	searching bool
 }
 
 // briefLoss is how many frames a pilot may be lost for, and still be near where it believes.
 const briefLoss = 4
 
-// ampleEvidence is what confirms a place for a panoramic camera. An ordinary one needs twice as much,
-// since one corridor or street looks much like another.
+// ampleEvidence is more than a weak likeness gives.
 const ampleEvidence = 3.5
+
+// A standard is the evidence beyond chance that a pilot asks for before it says that a place is known.
+type standard struct {
+	expected float64 // at the route's start, or where the last known place leads
+	found    float64 // at a place found by searching, which tries many and so meets more lookalikes
+	ofFrame  float64 // from the frame itself
+}
+
+// An ordinary camera needs more in all, since one corridor or street looks much like another. A
+// panorama needs more of each frame, since its chance is judged from a few rivals only.
+var (
+	cameraStandard   = standard{expected: 5, found: 10, ofFrame: 0.3}
+	panoramaStandard = standard{expected: 2, found: 4, ofFrame: 1}
+)
+
+// standard returns what the pilot of a design's camera asks for.
+func (d *Design) standard() standard {
+	if d.wraps() {
+		return panoramaStandard
+	}
+	return cameraStandard
+}
 
 // An observation is what one frame says about being on the route.
 type observation struct {
@@ -36,37 +59,44 @@ type observation struct {
 }
 
 // observe takes the next frame, and reports whether its place is known.
-func (t *trust) observe(o observation, panoramic bool) (known bool) {
-	const fading, least, most = 0.7, -3, 8
-	const stillConfirmed = 2 // the independent evidence below which a place must be confirmed anew
+func (t *trust) observe(o observation, asked standard) (known bool) {
+	const least, most = -3, 8
 	t.recent = min(max(fading*t.recent+o.evidence, least), most)
 	if t.lost++; !o.blank && t.recent > 1 {
 		t.lost = 0
 	}
-	if o.waypoint > t.waypoint+maxAdvance || o.waypoint < t.waypoint-nearWaypoints { // It has jumped.
-		t.confirmed, t.independent, t.uncounted = false, 0, 0
+	advance := o.waypoint - t.waypoint
+	if advance < -nearWaypoints || advance > maxAdvance || !t.started && advance > nearWaypoints {
+		t.searching, t.confirmed, t.independent, t.uncounted = true, false, 0, 0
 	}
-	t.travelled, t.waypoint = t.travelled+o.novelty, o.waypoint
+	t.started, t.waypoint = t.started || !o.blank, o.waypoint
 
-	margin, weight := o.evidence-o.chance, 1.0
+	const stillConfirmed = 2 // the independent evidence below which a place must be confirmed anew
+	margin, needed := o.evidence-o.chance, asked.expected
+	if t.searching = t.searching || t.started && t.lost > briefLoss; t.searching {
+		needed = asked.found
+	}
+	t.independent = min(max(t.count(margin, o), margin, least), asked.found+stillConfirmed)
+	if t.independent <= 0 {
+		t.uncounted = 0
+	}
+	t.confirmed = t.independent > needed || t.confirmed && t.independent > stillConfirmed
+	t.searching = t.searching && !t.confirmed
+	return t.confirmed && t.lost == 0 && margin > asked.ofFrame
+}
+
+// fading is the share of a sum of evidence that is kept when a frame is added to it.
+const fading = 0.7
+
+// count returns the independent evidence after a frame whose evidence is some margin beyond chance,
+// and notes that its waypoint has counted.
+func (t *trust) count(margin float64, o observation) float64 {
+	weight := 1.0
 	if margin > 0 {
 		if weight = o.novelty; o.waypoint < t.uncounted {
 			weight = 0
 		}
 		t.uncounted = max(t.uncounted, o.waypoint+1)
 	}
-	t.independent += weight * (margin - (1-fading)*t.independent)
-	if t.independent = min(max(t.independent, margin, least), most); t.independent <= 0 {
-		t.uncounted = 0
-	}
-
-	needed, leastMargin := 2*ampleEvidence, 0.3
-	if panoramic { // whose chance is judged from a few rivals only
-		needed, leastMargin = ampleEvidence, 1
-	}
-	if o.waypoint <= nearWaypoints && t.travelled <= 3 { // which is where a robot is usually put down
-		needed /= 2
-	}
-	t.confirmed = t.independent > needed || t.confirmed && t.independent > stillConfirmed
-	return t.confirmed && t.lost == 0 && margin > leastMargin
+	return t.independent + weight*(margin-(1-fading)*t.independent)
 }
