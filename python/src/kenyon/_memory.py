@@ -76,9 +76,13 @@ class Memory(Conditioning, Maps, Places, Routes):
         """
         memory = cls.__new__(cls)
         memory._handle = Owned("memory_load", to_text(path))
-        memory.model = model or Model(Owned("memory_model", memory._handle))
-        call("memory_check", memory._handle, memory.model._handle)
+        memory._use(model or Model(Owned("memory_model", memory._handle)))
         return memory
+
+    def _use(self, model: Model) -> None:
+        """Makes this the memory's model, unless its weights or options are not the memory's."""
+        call("memory_check", self._handle, model._handle)
+        self.model = model
 
     def save(self, path: StrPath) -> None:
         """Updates the file all at once: a crash or a full disk leaves the previous memory whole.

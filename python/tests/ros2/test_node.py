@@ -110,10 +110,10 @@ def taught(graph, short_route):
     return graph
 
 
-def drive(graph, robot):
+def drive(graph, robot, steps=4):
     """Starts a repeat, and takes the first few steps."""
     robot.call("start_repeating", graph.spin)
-    for _ in range(4):
+    for _ in range(steps):
         robot.show(graph.spin, driven=True)
         robot.obey()
     assert robot.command.linear.x > 0
@@ -137,25 +137,45 @@ def test_it_stops_on_arriving(taught):
     _, robot = taught.node(), taught.robot()
     drive(taught, robot)
     while robot.state != "arrived":
+        assert robot.state != "lost"
         robot.show(taught.spin, driven=True)
         robot.obey()
     taught.until(lambda: robot.command == Twist())
     assert math.dist(robot.pose[:2], robot.world.poses("Route1")[20][:2]) < 0.3
 
 
-@pytest.mark.parametrize(("parameters", "limit"), [({}, 1), ({"unsure_distance": 0}, 0)])
-def test_it_stops_when_lost(taught, examples, parameters, limit):
+@pytest.mark.parametrize(("parameters", "limit"), [({}, 0.5), ({"unsure_distance": 0}, 0)])
+def test_it_stops_when_carried_into_another_world(taught, parameters, limit):
     _, robot = taught.node(**parameters), taught.robot()
-    drive(taught, robot)
-    elsewhere, driven = robot.view(), 0
-    flower = PIL.Image.open(examples / "flowers" / "poppy" / "1.jpg").resize((elsewhere.width, elsewhere.height))
-    elsewhere.data, robot.view = array.array("B", flower.tobytes()), lambda: elsewhere
-    while robot.command != Twist():
+    drive(taught, robot, 10)
+    robot.world, driven = kenyon.World.generate(3), 0
+    for _ in range(30):
         robot.show(taught.spin, driven=True)
         robot.obey()
         driven += robot.command.linear.x / robot.settings.rate
     taught.until(lambda: robot.state == "lost")
-    assert driven == pytest.approx(limit, abs=0.11)
+    assert driven == pytest.approx(limit, abs=0.06)
+
+
+def test_it_only_creeps_from_a_start_that_it_does_not_know(taught):
+    _, robot = taught.node(), taught.robot(seed=3)
+    robot.call("start_repeating", taught.spin)
+    speeds = []
+    for _ in range(30):
+        robot.show(taught.spin, driven=True)
+        robot.obey()
+        speeds.append(robot.command.linear.x)
+    taught.until(lambda: robot.state == "lost")
+    assert max(speeds) <= 0.1
+    assert sum(speeds) / robot.settings.rate == pytest.approx(0.5, abs=0.03)
+
+
+def test_the_memory_is_read_once_and_takes_the_options(taught, monkeypatch):
+    paths, load = [], kenyon.Memory.load
+    monkeypatch.setattr(kenyon.Memory, "load", lambda path, *model: paths.append(path) or load(path, *model))
+    node = taught.node(options='{"threads": 1}')
+    assert len(paths) == 1
+    assert node._memory.model.options["threads"] == 1
 
 
 def test_it_stops_at_once_while_the_camera_is_covered(taught):

@@ -31,6 +31,8 @@ from .settings import Settings
 
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """The sensor QoS with room for one message, so that a newer one replaces any that is still waiting."""
+_UNSURE_TURN = 20
+"""The most degrees of the pilot's guess that the robot follows while it does not recognise the route."""
 
 
 class KenyonNode(Node):
@@ -55,7 +57,8 @@ class KenyonNode(Node):
         self._settings = s = read_parameters(self, Settings)
         self._pass: Pass | None = None
         self._pilot: Pilot | None = None
-        self._unsure_for = 0.0  # metres
+        self._allowance = 0.0  # the metres that it may still drive without recognising the route
+        self._speed = 0.0  # as last commanded
         self._unsaved = False
         self._odometry: collections.deque[tuple[float, Pose | None]] = collections.deque(maxlen=16)
         self._last_stamp, self._state = 0.0, ""
@@ -130,7 +133,7 @@ class KenyonNode(Node):
     def start_repeating(self) -> str:
         """Starts to answer each frame with a command."""
         self._pilot = self._memory.pilot(reverse=self._prepare().reverse)
-        self._unsure_for = self._last_stamp = 0.0
+        self._allowance, self._last_stamp = self._settings.unsure_distance, 0.0
         self._watchdog.reset()
         self._enter("repeating")
         return "repeating"
@@ -200,24 +203,27 @@ class KenyonNode(Node):
     def _follow(self, steering: Steering, elapsed: float) -> None:
         """Turns the pilot's answer into a command. The robot slows down to turn, and from 90° turns on the spot.
 
-        While the frames are not recognised, the robot goes straight on for a limited distance. Standing still at once
-        would strand it behind any bush, and the pilot's guesses can turn it round. `elapsed`
-        is the seconds since the frame before.
+        While the frames are not recognised, the robot creeps on for a short distance, since standing still at once
+        would strand it behind any bush. Recognised frames earn that distance back metre for metre. `elapsed` is the
+        seconds since the frame before.
         """
-        s, turn = self._settings, math.radians(steering.turn) if steering.known else 0.0
-        # Recognised frames pay the distance back metre for metre, so that a chance likeness does not renew it all.
-        change = s.speed * elapsed * (-1 if steering.known else 1)
-        self._unsure_for = min(max(self._unsure_for + change, 0), s.unsure_distance)
+        s, driven = self._settings, self._speed * elapsed
+        if steering.known:
+            speed, turn = s.speed, math.radians(steering.turn)
+            self._allowance = min(self._allowance + driven, s.unsure_distance)
+        else:
+            speed, turn = s.speed / 2, math.radians(min(max(steering.turn, -_UNSURE_TURN), _UNSURE_TURN))
+            self._allowance = max(self._allowance - driven, 0)
         if steering.arrived:
             self._pilot = None
             self._command(0, 0)
             self._enter("arrived")
-        elif not steering.known and (steering.blank or self._unsure_for >= s.unsure_distance):
+        elif not steering.known and (steering.blank or self._allowance <= speed * elapsed / 2):
             self._command(0, 0)
             self._enter("lost")
         else:
             rate = min(max(s.turn_gain * turn, -s.max_turn_rate), s.max_turn_rate)
-            self._command(s.speed * max(math.cos(turn), 0), rate)
+            self._command(speed * max(math.cos(turn), 0), rate)
             self._enter("repeating" if steering.known else "unsure")
         self._watchdog.reset()
 
@@ -227,6 +233,7 @@ class KenyonNode(Node):
             self._enter("no_frame")
 
     def _command(self, speed: float, turn_rate: float) -> None:
+        self._speed = speed
         message = twist = Twist()
         twist.linear.x, twist.angular.z = float(speed), float(turn_rate)
         if self._settings.stamped:
@@ -262,7 +269,9 @@ def _open_memory(settings: Settings) -> Memory:
     options = memory.model.options | {
         key: value for key, value in settings.model_options().items() if value is not None
     }
-    return Memory.load(settings.memory, open_model(settings.model or memory.model.name, **options))
+    if settings.model or options != memory.model.options:
+        memory._use(open_model(settings.model or memory.model.name, **options))
+    return memory
 
 
 def _work(_: KenyonNode, spin: Callable[[float], None]) -> None:

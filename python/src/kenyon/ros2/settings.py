@@ -38,7 +38,7 @@ class Settings:
     speed: float = parameter(0.2, "The forward speed while repeating, in metres a second.", changeable=True)
     turn_gain: float = parameter(2.0, "The rate of turn for each radian to be turned, per second.", changeable=True)
     max_turn_rate: float = parameter(1.0, "The fastest turn, in radians a second.", changeable=True)
-    unsure_distance: float = parameter(1.0, "The metres driven straight on before the robot is lost.", changeable=True)
+    unsure_distance: float = parameter(0.5, "The most metres driven without recognising the route.", changeable=True)
     frame_timeout: float = parameter(0.5, "The robot is stopped after so many seconds without a frame.")
     stamped: bool = parameter(False, "Publish TwistStamped on cmd_vel, and not Twist.")
     base_frame: str = parameter("base_link", "The robot's own coordinate frame.")
