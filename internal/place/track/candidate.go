@@ -35,6 +35,9 @@ const (
 	// A small map lacks rivals. Each missing one counts as being confirmed at least this
 	// well, which is about what places of one corridor or one railway get from each other.
 	missingRival = 0.07
+	// The best rivals from a short stretch are worse than those from a long one, while a lookalike is no
+	// worse. So a margin must be higher by this much for each factor of e that the stretch falls short.
+	perShortfall = 0.2
 	// chance is added to every confirmation, so that no ratio of two that are nearly 0 is large.
 	chance = 0.004
 )
@@ -43,6 +46,8 @@ const (
 type candidate struct {
 	places []int // the place, and its neighbours at equal steps
 	rivals []int
+	// shortfall is added to the log of what a wrong place gets, if the rivals were picked from few places.
+	shortfall float64
 	// between has, if this walk stored the place, two that it has stored since. Unless one of
 	// those is confirmed less well, the camera has not come back: the place is still in sight.
 	between []int
@@ -54,10 +59,12 @@ type candidate struct {
 
 // newCandidate chooses what to compare for a place, given the frame's similarity to each. Only
 // the places before eligible can be the answer, and this walk stored those from firstOwn on.
-func newCandidate(place int, similarity []float64, reach float64, eligible, firstOwn int) candidate {
-	c := candidate{rivals: rivalsOf(place, similarity, reach)}
+func (l *lookEvidence) newCandidate(place int, similarity []float64, eligible, firstOwn int) candidate {
+	reach, end := l.reach(), l.stretchEnd(place)
+	var c candidate
+	c.rivals, c.shortfall = rivalsOf(place, similarity[:end], reach)
 	for i := -neighbours; i <= neighbours; i++ {
-		if p := place + i*sampleStep(reach); p >= 0 && p < eligible {
+		if p := place + i*sampleStep(reach); p >= 0 && p < min(eligible, end) {
 			c.places = append(c.places, p)
 		}
 	}
@@ -71,16 +78,17 @@ func newCandidate(place int, similarity []float64, reach float64, eligible, firs
 func sampleStep(reach float64) int { return max(1, int(reach/3)) }
 
 // rivalsOf returns the places that a frame is most similar to in the stretch around a
-// place, leaving out that place's own surroundings.
-func rivalsOf(place int, similarity []float64, reach float64) []int {
+// place, leaving out that place's own surroundings, and their shortfall.
+func rivalsOf(place int, similarity []float64, reach float64) (rivals []int, shortfall float64) {
 	first, end := max(0, place-int(furthestRival*reach)), min(len(similarity), place+int(furthestRival*reach)+1)
 	stretch := slices.Clone(similarity[first:end])
 	strikeOut(stretch, place-first, int(nearestRival*reach))
-	rivals := takePeaks(stretch, rivalCount, int(reach))
+	rivals = takePeaks(stretch, rivalCount, int(reach))
 	for i := range rivals {
 		rivals[i] += first
 	}
-	return rivals
+	offered := max(bestRivals, float64(end-first)/reach-2*nearestRival)
+	return rivals, perShortfall * math.Log(max(1, furthestRival/offered))
 }
 
 // strikeOut sets the values within a distance of a position to −∞.
@@ -102,8 +110,9 @@ func takePeaks(values []float64, n, gap int) (peaks []int) {
 	return peaks
 }
 
-// examine takes the second look and sets the candidates' margins. It reports whether any has one.
-func examine(candidates []candidate, look *SecondLook) (compared bool) {
+// examine takes the second look and sets the candidates' margins. It reports whether any has one,
+// and the median of the rivals' confirmations, which is 0 if none could be compared.
+func examine(candidates []candidate, look *SecondLook) (compared bool, medianRival float64) {
 	var places []int
 	for _, c := range candidates {
 		places = append(append(places, c.places...), c.between...)
@@ -113,6 +122,9 @@ func examine(candidates []candidate, look *SecondLook) (compared bool) {
 		places = append(places, c.rivals...)
 	}
 	logs := look.Confirm(places, firstRival)
+	if found := slices.DeleteFunc(slices.Sorted(slices.Values(logs[firstRival:])), math.IsNaN); len(found) > 0 {
+		medianRival = found[(len(found)-1)/2]
+	}
 	for i, confirmation := range logs {
 		logs[i] = math.Log(confirmation + chance)
 	}
@@ -124,7 +136,7 @@ func examine(candidates []candidate, look *SecondLook) (compared bool) {
 	for i := range candidates {
 		c := &candidates[i]
 		c.margins = take(&own, len(c.places))
-		wrong := wrongLevel(take(&rivals, len(c.rivals)))
+		wrong := wrongLevel(take(&rivals, len(c.rivals))) + c.shortfall
 		if between := take(&own, len(c.between)); len(between) > 0 && slices.Min(between) > wrong {
 			wrong = slices.Min(between)
 		}
@@ -135,7 +147,7 @@ func examine(candidates []candidate, look *SecondLook) (compared bool) {
 			compared = compared || !math.IsNaN(c.margins[j])
 		}
 	}
-	return compared
+	return compared, medianRival
 }
 
 // wrongLevel returns the mean of the best rivals' log confirmations. It overwrites them.

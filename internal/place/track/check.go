@@ -40,17 +40,6 @@ func (c *trackCheck) next(here, elsewhere finding, belief, abruptness float64) f
 	return c.onTrack
 }
 
-// A continuityMeter notices when a frame is far less like the one before than frames have lately been.
-type continuityMeter struct{ usual float64 }
-
-// abruptness takes a measure of that likeness. It returns 0 unless that is well below the usual, and up to 1.
-func (m *continuityMeter) abruptness(likeness float64) float64 {
-	const smooth, abrupt = 0.4, 0.15
-	share := (likeness + tiny) / (m.usual + tiny)
-	m.usual += recentRate * (likeness - m.usual)
-	return min(1, max(0, smooth-share)/(smooth-abrupt))
-}
-
 // A slipCheck notices when the answer slips back to a place nearby that the camera has passed. That
 // is either a turn, or a lookalike of the same stretch, and only after a turn does the answer move on.
 type slipCheck struct {

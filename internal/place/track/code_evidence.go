@@ -47,8 +47,9 @@ type codeEvidence struct {
 // resized returns s with length n, keeping what it holds.
 func resized[T any](s []T, n int) []T { return slices.Grow(s, max(0, n-len(s)))[:n] }
 
-// update takes the next frame's similarities. A blank frame is no evidence for any place.
-func (v *codeEvidence) update(similarity []float64, blank bool) {
+// update takes the next frame's similarities. The places before cut are measured against each
+// other alone. A blank frame is no evidence for any place.
+func (v *codeEvidence) update(similarity []float64, cut int, blank bool) {
 	n := len(similarity)
 	v.evidence, v.adaptation = resized(v.evidence, n), resized(v.adaptation, n)
 	v.novelty, v.repeat, v.width = 0, 0, max(v.width, 1)
@@ -57,30 +58,49 @@ func (v *codeEvidence) update(similarity []float64, blank bool) {
 		clear(v.evidence)
 		return
 	}
+	v.previous, v.contrast = v.contrast, resized(v.previous, n)
+	mean, spread := v.standardise(similarity)
+	v.measureWidth(v.contrast)
+	v.weigh(similarity, mean, spread)
+	if cut > 0 && cut < n {
+		mean, spread = v.standardise(similarity[:cut])
+		v.weigh(similarity[:cut], mean, spread)
+	}
+	rho := correlation(v.previous, v.contrast)
+	v.continuity, v.novelty, v.repeat = rho, 1-math.Pow(rho, noveltyExponent), math.Pow(rho, stillExponent)
+	for p := range v.evidence {
+		v.evidence[p] *= float32(v.novelty)
+	}
+}
+
+// standardise sets the contrasts of the first places, given their similarities.
+func (v *codeEvidence) standardise(similarity []float64) (mean, spread float64) {
+	const leastSpread = 0.005
 	var sum, squares float64
 	for _, s := range similarity {
 		sum, squares = sum+s, squares+s*s
 	}
-	const few, defaultSpread, leastSpread = 6, 0.15, 0.005 // as in codeConfidence
-	mean, spread := sum/float64(n), max(leastSpread, deviation(float64(n), sum, squares))
-	v.previous, v.contrast = v.contrast, resized(v.previous, n)
+	n := float64(len(similarity))
+	mean, spread = sum/n, max(leastSpread, deviation(n, sum, squares))
 	for p, s := range similarity {
 		v.contrast[p] = float32((s - mean) / spread)
 	}
-	rho := correlation(v.previous, v.contrast)
-	v.continuity = rho
-	v.novelty, v.repeat = 1-math.Pow(rho, noveltyExponent), math.Pow(rho, stillExponent)
-	v.measureWidth(v.contrast)
-	v.sharpen()
+	return mean, spread
+}
 
+// weigh turns the contrasts of the first places into evidence, as if the frame were wholly new.
+func (v *codeEvidence) weigh(similarity []float64, mean, spread float64) {
+	const few, defaultSpread = 6, 0.15 // as in codeConfidence
+	n := len(similarity)
+	v.sharpen(n)
 	var middle float64
-	for _, x := range v.evidence {
+	for _, x := range v.evidence[:n] {
 		middle += float64(x)
 	}
 	middle /= float64(n)
 	trust := math.Pow(spread/defaultSpread, 1/(1+float64(n)*float64(n)/(few*few)))
 	same := 1 - (1-mean)*math.Exp(-sameCloseness)
-	for p, x := range v.evidence {
+	for p, x := range v.evidence[:n] {
 		e := slope * ((float64(x)-middle)*trust - neutral)
 		if e < least {
 			e = least + slack*(e-least)
@@ -90,7 +110,7 @@ func (v *codeEvidence) update(similarity []float64, blank bool) {
 		if similarity[p] > same {
 			e += perSameCloseness * max(0, closeness(similarity[p], mean)-sameCloseness)
 		}
-		v.evidence[p] = float32(v.novelty * e)
+		v.evidence[p] = float32(e)
 	}
 }
 
@@ -107,11 +127,10 @@ func correlation(a, b []float32) float64 {
 	return min(1, ab/math.Sqrt(aa*bb))
 }
 
-// sharpen sets the evidence to the contrast, less its adaptation and its flank.
-func (v *codeEvidence) sharpen() {
-	n := len(v.contrast)
+// sharpen sets the evidence of the first n places to the contrast, less its adaptation and its flank.
+func (v *codeEvidence) sharpen(n int) {
 	v.sums = resized(v.sums, n+1)
-	for p, z := range v.contrast {
+	for p, z := range v.contrast[:n] {
 		v.evidence[p] = z - adaptationShare*v.adaptation[p]
 		v.sums[p+1] = v.sums[p] + float64(v.evidence[p])
 	}
@@ -120,7 +139,7 @@ func (v *codeEvidence) sharpen() {
 		return (v.sums[to] - v.sums[from]) / float64(to-from+1)
 	}
 	inner, outer := int(v.width+0.5), int(v.width*flankWidths+1.5)
-	for p := range v.evidence {
+	for p := range n {
 		v.evidence[p] -= float32(inhibition * max(mean(p-outer, p-inner), mean(p+inner+1, p+outer+1)))
 	}
 }

@@ -44,6 +44,7 @@ type lookEvidence struct {
 	evidence   []float32 // log likelihood against being off the map
 	counted    []float32 // the evidence that each place has lately had
 	candidates []candidate
+	cut        int     // the places before this one are measured against each other alone
 	overlap    float64 // a recent mean of measureOverlap's
 	neutral    float64 // the margin that is no evidence either way, for this frame
 
@@ -51,12 +52,12 @@ type lookEvidence struct {
 }
 
 // measureContrast takes a frame's similarities, and sets the contrasts and the width.
-func (l *lookEvidence) measureContrast(similarity []float64) {
+func (l *lookEvidence) measureContrast(similarity []float64, cut int) {
 	const normalRatio, leastSpread = 1.25, 0.002 // The first is a standard deviation over a mean absolute one.
 	n, radius := len(similarity), max(stretchRadius, int(8*l.overlap))
-	l.contrast, l.sums, l.deviations = resized(l.contrast, n), resized(l.sums, n+1), resized(l.deviations, n+1)
+	l.cut, l.contrast, l.sums, l.deviations = cut, resized(l.contrast, n), resized(l.sums, n+1), resized(l.deviations, n+1)
 	stretchMean := func(runningSums []float64, p int) float64 {
-		from, to := max(0, p-radius), min(n, p+radius+1)
+		from, to := max(0, p-radius), min(l.stretchEnd(p), p+radius+1)
 		return (runningSums[to] - runningSums[from]) / float64(to-from)
 	}
 	for p, s := range similarity {
@@ -71,6 +72,14 @@ func (l *lookEvidence) measureContrast(similarity []float64) {
 	}
 	l.measureWidth(l.contrast)
 	l.width = max(1, narrowing*l.width, l.overlap)
+}
+
+// stretchEnd returns where the places end that one may be measured against.
+func (l *lookEvidence) stretchEnd(place int) int {
+	if place < l.cut {
+		return l.cut
+	}
+	return len(l.contrast)
 }
 
 // measureOverlap finds how far from a place the stored views still share much of their detail
@@ -117,7 +126,7 @@ func (l *lookEvidence) choose(look *SecondLook, similarity []float64, b *belief,
 	places, l.candidates = append(places, takePeaks(l.priority, candidateCount-len(places), gap)...), l.candidates[:0]
 	l.measureOverlap(look, places[0])
 	for _, p := range places {
-		l.candidates = append(l.candidates, newCandidate(p, similarity, l.reach(), eligible, firstOwn))
+		l.candidates = append(l.candidates, l.newCandidate(p, similarity, eligible, firstOwn))
 	}
 }
 
@@ -162,9 +171,11 @@ func (l *lookEvidence) best(candidates []candidate, admit func(place int) bool) 
 }
 
 // findingsAround returns the best finding at or beside a place, and the best that is far from it.
+// The first is given as the place's own if that is confirmed too, since its neighbour may begin another walk.
 func (l *lookEvidence) findingsAround(place int) (here, elsewhere finding) {
 	apart := func(p int) int { return max(p-place, place-p) }
-	if here = l.best(l.candidates, func(p int) bool { return apart(p) <= sampleStep(l.reach()) }); math.IsInf(here.margin, -1) {
+	here = l.best(l.candidates, func(p int) bool { return apart(p) <= sampleStep(l.reach()) })
+	if own := l.best(l.candidates, func(p int) bool { return p == place }); own.logLikelihood > 0 || math.IsInf(here.margin, -1) {
 		here.place = place
 	}
 	return here, l.best(l.candidates, func(p int) bool { return apart(p) > int(nearbyReaches*l.reach()) })

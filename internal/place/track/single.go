@@ -10,11 +10,12 @@ func ConfirmedConfidence(f Observation, place int) float64 {
 	first, end := max(0, place-stretch), min(len(f.Similarity), place+stretch)
 	var r runs
 	var l lookEvidence
-	l.measureContrast(r.gather(f.Similarity[first:end], f.Repeats[min(first, len(f.Repeats)):]))
+	l.measureContrast(r.gather(f.Similarity[first:end], f.Repeats[min(first, len(f.Repeats)):]), 0)
 	run, look := r.of(place-first), r.lookAt(f.Look, f.Similarity, first)
 	l.measureOverlap(look, run)
-	c := []candidate{newCandidate(run, r.means, l.reach(), r.len(), r.of(max(0, len(f.Similarity)-f.Own-first)))}
-	if c[0].places = []int{run}; !examine(c, look) {
+	c := []candidate{l.newCandidate(run, r.means, r.len(), r.of(max(0, len(f.Similarity)-f.Own-first)))}
+	c[0].places = []int{run}
+	if compared, _ := examine(c, look); !compared {
 		return codeConfidence(f.Similarity, place)
 	}
 	return marginConfidence(c[0].margins[0], f.Look.Positions)

@@ -26,6 +26,11 @@ const (
 	// The belief in being on the map before the first frame. It is low without a second
 	// look, because many unmapped views resemble some place's code by a few deviations.
 	startsOnMap, startsOnMapWithLook = 0.04, 0.2
+	// With a second look, this much more belief leaves the route at a cut, and after a frame that did not
+	// confirm the place. So a camera that has been carried is not picked up again on the old track by chance.
+	carriedAtCut, carriedWhenLost = 0.05, 0.02
+	// Of that belief, this share counts as a jump, which may end at any place of the map.
+	carriedOntoMap = 0.1
 	// Belief that lies just outside the best place's reach counts this much against it.
 	// Belief far away does not, since a map may hold the same place many times.
 	nearbyPenalty, nearbyReaches = 0.1, 4
@@ -80,9 +85,10 @@ type Tracker struct {
 	looked  bool // the last frame that was not blank was compared with some place
 	belief  belief
 
-	check           trackCheck
-	slip            slipCheck
-	byCodes, byLook continuityMeter
+	cuts  cutFinder
+	check trackCheck
+	slip  slipCheck
+	lost  float64 // the chance that the filter was off track at the last frame, or 0 if that frame was not checked
 }
 
 // New returns a tracker that weighs about the last frames together, at least 1.
@@ -107,13 +113,15 @@ func (t *Tracker) Next(f Observation) (scores []float64, confidence float64) {
 		return scores, confidence
 	}
 	similarity := t.runs.gather(f.Similarity, f.Repeats)
-	t.codes.update(similarity, f.Blank)
+	firstOwn := t.runs.of(max(0, len(f.Similarity)-f.Own))
+	cut := t.cuts.earlier(firstOwn)
+	t.codes.update(similarity, cut, f.Blank)
 	if t.novelty += t.codes.novelty; !f.Blank {
+		t.cuts.next(f.Look, t.codes.continuity, len(similarity))
 		if t.seen++; f.Look != nil {
-			t.looks.measureContrast(similarity)
+			t.looks.measureContrast(similarity, cut)
 		}
 	}
-	firstOwn := t.runs.of(max(0, len(f.Similarity)-f.Own))
 	eligible = min(t.runs.of(eligible), max(t.runs.len()+f.Passed-int(recentWidths*t.meter().width), firstOwn))
 	if eligible == 0 {
 		t.belief = belief{elsewhere: 1}
@@ -152,12 +160,18 @@ func (t *Tracker) jump() float64 { return math.Pow(float64(t.frames), -jumpExpon
 // filter carries the belief on by one frame, and returns the frame's evidence for each eligible place.
 func (t *Tracker) filter(f Observation, eligible, firstOwn int) []float32 {
 	b, leaves := &t.belief, t.jump()*t.codes.novelty
-	b.move(eligible, leaves, t.codes.repeat, t.runs.measure(f.Odometry))
+	carried := 0.0
+	if f.Look != nil && !f.Blank {
+		carried, t.lost = carriedAtCut*t.cuts.abruptness+carriedWhenLost*t.lost*t.codes.novelty, 0
+	}
+	b.move(eligible, min(1, leaves+carried), t.codes.repeat, t.runs.measure(f.Odometry))
 	if !f.Blank {
 		if t.looked = f.Look != nil; t.looked {
 			look := t.runs.lookAt(f.Look, f.Similarity, 0)
 			t.looks.choose(look, t.runs.means, b, eligible, firstOwn)
-			t.looked = examine(t.looks.candidates, look)
+			var medianRival float64
+			t.looked, medianRival = examine(t.looks.candidates, look)
+			t.cuts.rivals += recentRate * (medianRival - t.cuts.rivals)
 		}
 	}
 	evidence, arrives, start, beam := t.codes.evidence[:eligible], arrivalShare*leaves, startsOnMap, wideBeam
@@ -172,7 +186,7 @@ func (t *Tracker) filter(f Observation, eligible, firstOwn int) []float32 {
 	if t.seen == 1 && !f.Blank {
 		arrives = start
 	}
-	b.arrive(likeliest, arrives, leaves)
+	b.arrive(likeliest, arrives, leaves+carriedOntoMap*carried)
 	b.weigh(evidence, t.codes.contrast, 1/float64(max(1, min(t.seen, t.frames))), beam)
 	return evidence
 }
@@ -186,10 +200,9 @@ func (t *Tracker) believed(best int, near float64) float64 {
 // checked returns the best confirmed place at or beside the filter's best one, and the confidence
 // that is left of the filter's own once this frame has been asked.
 func (t *Tracker) checked(f Observation, best int, belief float64, firstView bool) (place int, confidence float64) {
-	const overlapping = 0.15 // Views that confirm each other this well follow on, even if those before did far better.
 	here, elsewhere := t.looks.findingsAround(best)
-	abruptness := max(t.byCodes.abruptness(t.codes.continuity), t.byLook.abruptness(min(f.Look.Previous, overlapping)))
-	confidence = belief * t.check.next(here, elsewhere, belief, abruptness)
+	onTrack := t.check.next(here, elsewhere, belief, t.cuts.doubt)
+	confidence, t.lost = belief*onTrack, 1-onTrack
 	alone := marginConfidence(here.margin, f.Look.Positions)
 	switch slipped := t.slip.next(here.place, t.looks.reach()); {
 	case firstView:
