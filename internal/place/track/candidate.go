@@ -36,8 +36,9 @@ const (
 	// well, which is about what places of one corridor or one railway get from each other.
 	missingRival = 0.07
 	// The best rivals from a short stretch are worse than those from a long one, while a lookalike is no
-	// worse. So a margin must be higher by this much for each factor of e that the stretch falls short.
-	perShortfall = 0.2
+	// worse. So a margin must be higher by this much for each factor of e that the stretch falls short,
+	// up to a factor of mostShortfall.
+	perShortfall, mostShortfall = 0.1, 3
 	// chance is added to every confirmation, so that no ratio of two that are nearly 0 is large.
 	chance = 0.004
 )
@@ -87,7 +88,7 @@ func rivalsOf(place int, similarity []float64, reach float64) (rivals []int, sho
 	for i := range rivals {
 		rivals[i] += first
 	}
-	offered := max(bestRivals, float64(end-first)/reach-2*nearestRival)
+	offered := max(furthestRival/mostShortfall, float64(end-first)/reach-2*nearestRival)
 	return rivals, perShortfall * math.Log(max(1, furthestRival/offered))
 }
 

@@ -27,13 +27,15 @@ type cutFinder struct {
 // next takes a frame that is not blank, the continuity of its code's contrasts, and the number of places so far.
 func (c *cutFinder) next(look *SecondLook, continuity float64, places int) {
 	const overlapping = 0.15 // Views that confirm each other this well follow on, even if those before did far better.
+	const leastUsual = 0.1   // Below this, frames never did follow on, as from a fast train, so a drop is no cut.
+	followedOn := look == nil || c.byLook.usual > leastUsual
 	c.abruptness = c.byCodes.abruptness(continuity)
 	if c.doubt = c.abruptness; look != nil {
 		c.abruptness = c.byLook.abruptness(min(look.Previous, overlapping))
 		c.doubt = max(c.doubt, c.abruptness)
 	}
 	if c.abruptness > 0.5 {
-		if places-c.latest >= leastStretch {
+		if followedOn && places-c.latest >= leastStretch {
 			c.used = places
 		}
 		c.latest = places
