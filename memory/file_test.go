@@ -26,7 +26,7 @@ const sampleCells = 6
 
 var sampleQuery = code.FromDense([]float32{3, 4, 0, 0, 0, 0})
 
-// sample is the memory in testdata/version-1.kmem.
+// sample is the memory in testdata/version-1.kmem and version-2.kmem.
 func sample() *Memory {
 	m := must(New(Source{Model: "test-1", Fingerprint: "f00d", Cells: sampleCells, Options: kenyon.Options{Width: 75, Height: 75, Scan: 25, Decay: new(0.9)}}))
 	a, b := code.FromDense([]float32{1, 0, 0, 0, 0, 0}), code.FromDense([]float32{0, 0, 3, 0, -4, 0})
@@ -39,16 +39,18 @@ func sample() *Memory {
 	return m
 }
 
-// The stored file must never be regenerated: it stands for users' memories.
-func TestVersion1Opens(t *testing.T) {
-	m, want := must(Load("testdata/version-1.kmem")), sample()
-	if !reflect.DeepEqual(m.Source(), want.Source()) || !reflect.DeepEqual(m.Contents(), want.Contents()) {
-		t.Errorf("got %+v with %+v", m.Source(), m.Contents())
-	}
-	got := must(m.Recall(sampleQuery, 2))
-	if got.Label != "daisy" || got.Familiarity <= 0 || !near(got.Valence, 0.36) ||
-		got.Places[0].Name != "oak\xff" || !near(got.Places[0].Score, 1) || got.Places[1].Index != 2 || !near(got.Places[1].Score, 0.6) {
-		t.Errorf("got %+v", got)
+// The stored files must never be regenerated: they stand for users' memories.
+func TestVersions1And2Open(t *testing.T) {
+	for _, path := range []string{"testdata/version-1.kmem", "testdata/version-2.kmem"} {
+		m, want := must(Load(path)), sample()
+		if !reflect.DeepEqual(m.Source(), want.Source()) || !reflect.DeepEqual(m.Contents(), want.Contents()) {
+			t.Errorf("%s gave %+v with %+v", path, m.Source(), m.Contents())
+		}
+		got := must(m.Recall(sampleQuery, 2))
+		if got.Label != "daisy" || got.Familiarity <= 0 || !near(got.Valence, 0.36) ||
+			got.Places[0].Name != "oak\xff" || !near(got.Places[0].Score, 1) || got.Places[1].Index != 2 || !near(got.Places[1].Score, 0.6) {
+			t.Errorf("%s gave %+v", path, got)
+		}
 	}
 }
 

@@ -198,7 +198,7 @@ func TestVersion3Opens(t *testing.T) {
 }
 
 func TestOlderFilesCanBeChanged(t *testing.T) {
-	for version, file := range [][]byte{must(os.ReadFile("testdata/version-1.kmem")), fileOf(sample())} {
+	for version, file := range [][]byte{must(os.ReadFile("testdata/version-1.kmem")), must(os.ReadFile("testdata/version-2.kmem"))} {
 		m := must(parse(file))
 		check(m.SetPoses([]Pose{{X: 1, Has: HasXY}, {X: 2, Has: HasXY}, {X: 3, Has: HasXY}}))
 		check(m.ForgetPlaces(Selection{Places: []Range{{0, 0}}}))

@@ -35,6 +35,8 @@ var routes = []route{
 	{folder: "campus", firstWalk: "day", secondWalk: "evening", tolerance: 3},
 	{folder: "railway", firstWalk: "summer", secondWalk: "winter", tolerance: 2},
 	{folder: "tunnels", firstWalk: "summer", secondWalk: "winter", tolerance: 2},
+	{folder: "stromovka", firstWalk: "summer", secondWalk: "winter", tolerance: 2},
+	{folder: "lens-events", firstWalk: "reference", secondWalk: "query", tolerance: 4},
 }
 
 // falseBeyond is the frames by which an answer must miss to be false, and not just imprecise.
@@ -45,6 +47,7 @@ func main() {
 	corridor := flag.String("corridor", "", "a drawn corridor")
 	single := flag.Bool("single", false, "also ask for the half mapped routes one frame at a time")
 	motion := flag.Bool("motion", false, "also ask for the second walks backwards, faster, with stops and out of order")
+	short := flag.Bool("short", false, "also map short stretches, and map onto places that have no local codes")
 	if flag.Parse(); flag.NArg() != 1 {
 		log.Fatal("usage: known [flags] DATA")
 	}
@@ -60,7 +63,9 @@ func main() {
 	for i := range routes {
 		r := &routes[i]
 		r.source, r.first, r.second = source, codes.Walk(model, filepath.Join(r.folder, r.firstWalk)), codes.Walk(model, filepath.Join(r.folder, r.secondWalk))
-		loops, sequence := r.loops(), r.halfMapped(10)
+		var loops tally
+		r.closeLoops(&loops, r.first, r.second, 0)
+		sequence := r.halfMapped(10)
 		fmt.Printf("| `%s` | %s | %s | %d of %d |\n", filepath.Base(r.folder), loops, sequence,
 			loops.borderlineRight+sequence.borderlineRight, loops.borderline+sequence.borderline)
 	}
@@ -74,6 +79,9 @@ func main() {
 			t := r.halfMapped(1)
 			fmt.Printf("| `%s` | %s | %d of %d |\n", filepath.Base(r.folder), t, t.borderlineRight, t.borderline)
 		}
+	}
+	if *short {
+		printShort(routes)
 	}
 	if *motion {
 		printMotions(routes)
@@ -114,26 +122,31 @@ func count(b bool) int {
 
 func apart(a, b int) int { return max(a-b, b-a) }
 
-// loops maps the first walk and then the second, without saying where one ends.
-func (r *route) loops() (t tally) {
-	mapper := codes.Must(codes.Must(memory.New(r.source)).NewMapper(memory.MapOptions{}))
-	for i, c := range slices.Concat(r.first, r.second) {
-		v, miss := codes.Must(mapper.Add(memory.Frame{Code: c}, 1)), len(r.first)
+// closeLoops maps one walk and then another, without saying where the first ends, and counts
+// the answers. So many of the first's frames are learned beforehand, as by an earlier run.
+func (r *route) closeLoops(t *tally, first, second []kenyon.Code, learned int) {
+	mapper := codes.Must(r.memoryOf(first[:learned]).NewMapper(memory.MapOptions{}))
+	for i, c := range slices.Concat(first[learned:], second) {
+		frame := learned + i
+		v, miss := codes.Must(mapper.Add(memory.Frame{Code: c}, 1)), falseBeyond+1
 		if len(v.Places) > 0 {
-			miss = apart(v.Places[0].Index%len(r.first), i%len(r.first))
+			miss = apart(v.Places[0].Index%len(first), frame%len(first))
 		}
-		t.add(v.Answer, i >= len(r.first), miss <= r.tolerance, miss > falseBeyond)
+		t.add(v.Answer, frame >= len(first), miss <= r.tolerance, miss > falseBeyond)
 	}
-	return t
+}
+
+func (r *route) memoryOf(places []kenyon.Code) *memory.Memory {
+	m := codes.Must(memory.New(r.source))
+	for _, c := range places {
+		codes.Check(m.LearnPlace("", c))
+	}
+	return m
 }
 
 // learn returns a walk of so many frames in a memory of the first walk's first places.
 func (r *route) learn(places, frames int) *memory.Walk {
-	m := codes.Must(memory.New(r.source))
-	for _, c := range r.first[:places] {
-		codes.Check(m.LearnPlace("", c))
-	}
-	return codes.Must(m.NewWalk(frames))
+	return codes.Must(r.memoryOf(r.first[:places]).NewWalk(frames))
 }
 
 // halfMapped learns the first half of the first walk, and asks for all of the second.

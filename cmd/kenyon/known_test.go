@@ -166,7 +166,7 @@ func TestAPanoramaIsKnownAtAnyHeading(t *testing.T) {
 	})
 	lines := mapLines(t, "--memory", learnedPlaces(t, append(laneFrames("day", 0, frames), "--fov", "360")...), turned)
 	for n, line := range lines[4:] {
-		if n += 4; line.Loop == nil || math.Abs(float64(line.Loop.Index-n)) > 1 || math.Abs(math.Remainder(line.Loop.Heading.Degrees-float64(degrees(n)), 360)) > 10 {
+		if n += 4; line.Loop == nil || math.Abs(float64(line.Loop.Index-n)) > 1 || math.Abs(math.Remainder(line.Loop.Heading.Degrees-float64(degrees(n)), 360)) > 3 {
 			t.Errorf("frame %d, turned by %d°, gave %+v", n, degrees(n), line.Loop)
 		}
 	}

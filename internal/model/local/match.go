@@ -180,9 +180,8 @@ func (m *Matcher) restoreBlanks(positions int) {
 func (m *Matcher) Compare(reference *Code) Match {
 	match := Match{Score: m.Score(reference), Pairs: len(m.pairs)}
 	if match.Pairs > 0 {
-		columns := m.query.Columns
-		match.ShiftX, match.SpreadX = m.shift(columns, m.query.Wrap, func(position int) int { return position % columns })
-		match.ShiftY, match.SpreadY = m.shift(m.query.Rows, false, func(position int) int { return position / columns })
+		match.ShiftX, match.SpreadX = m.shift(reference, axis{reference.Columns, 1, reference.Wrap})
+		match.ShiftY, match.SpreadY = m.shift(reference, axis{reference.Rows, reference.Columns, false})
 	}
 	return match
 }

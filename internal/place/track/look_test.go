@@ -123,3 +123,42 @@ func TestPlacesWithoutLocalCodesAreFollowedByTheirCodes(t *testing.T) {
 		t.Errorf("the places are %v", known)
 	}
 }
+
+// mapTwice maps a walk of so many frames and then the same walk in other light, and returns the place
+// that each frame is known at, or −1. The frames just taken confirm a frame best.
+func mapTwice(lap int) (known []int) {
+	random, tracker := rand.New(rand.NewPCG(1, 1)), New(10)
+	for n := range 2 * lap {
+		level := func(p int) float64 {
+			if p/lap == n/lap {
+				return 0.02 + 0.5*math.Pow(0.7, float64(n-p))
+			}
+			return peakAt(n - lap)(p)
+		}
+		o := lookingAt(random, level)
+		o.Similarity, o.Own, o.Recent = o.Similarity[:n], n, 10
+		if n > 0 {
+			o.Look.Previous = level(n - 1)
+		}
+		scores, confidence := tracker.Next(o)
+		if known = append(known, -1); confidence >= 0.9 {
+			known[n] = rank.Best(scores, 1)[0]
+		}
+	}
+	return known
+}
+
+func TestAShortLoopIsClosedInOtherLight(t *testing.T) {
+	const lap = 30
+	known, right := mapTwice(lap), 0
+	for n, place := range known {
+		if n >= lap && place == n-lap {
+			right++
+		} else if place >= 0 {
+			t.Errorf("frame %d is known at %d", n, place)
+		}
+	}
+	if right < 2*lap/3 {
+		t.Errorf("the places are %v", known[lap:])
+	}
+}
