@@ -75,6 +75,19 @@ func TestAWeakLikenessIsKnownOnlyIfItMovesOnWithTheScene(t *testing.T) {
 	}
 }
 
+func TestAPlaceIsNotKnownOnceTheSceneHasMovedOnWithoutIt(t *testing.T) {
+	for novelty, want := range map[float64]bool{0: true, 1: false} {
+		var tr trust
+		known := tr.observe(observation{evidence: 20, novelty: 1}, cameraStandard)
+		for range 5 {
+			known = tr.observe(observation{evidence: 6, novelty: novelty}, cameraStandard)
+		}
+		if known != want {
+			t.Errorf("with a novelty of %v, known is %v", novelty, known)
+		}
+	}
+}
+
 func TestMetresBecomeStridesOnAnUnevenRoute(t *testing.T) {
 	pass := Pass{Views: make([]View, 2)}.joined(Pass{Views: make([]View, 3), Gaps: []float64{unknownGap, 1, 3}})
 	w := waypoints{views: []int{0, 1, 2, 3, 4}, metres: pass.distances()} // 0, 2, 4, 5 and 8

@@ -12,8 +12,9 @@ type trust struct {
 	// the scene does so for many frames, while the right place moves on. So a frame adds to this only
 	// if it shows something new, and at a waypoint that has not counted yet. Any frame can lower it.
 	independent float64
-	uncounted   int  // the first waypoint that has not counted yet
-	confirmed   bool // independent has been high, and has not been low since
+	uncounted   int     // the first waypoint that has not counted yet
+	stalled     float64 // the novelty of the frames since a waypoint last counted
+	confirmed   bool    // independent has been high, and has not been low since
 
 	started  bool
 	waypoint int // of the last frame
@@ -80,6 +81,10 @@ func (t *trust) observe(o observation, asked standard) (known bool) {
 	if t.independent <= 0 {
 		t.uncounted = 0
 	}
+	// If the scene moves on and the place does not, as beyond the route's end, the camera has left it.
+	if t.stalled > nearWaypoints+1 && margin < asked.found {
+		t.independent = min(t.independent, stillConfirmed)
+	}
 	t.confirmed = t.independent > needed || t.confirmed && t.independent > stillConfirmed
 	t.searching = t.searching && !t.confirmed
 	return t.confirmed && t.lost == 0 && margin > asked.ofFrame
@@ -91,12 +96,12 @@ const fading = 0.7
 // count returns the independent evidence after a frame whose evidence is some margin beyond chance,
 // and notes that its waypoint has counted.
 func (t *trust) count(margin float64, o observation) float64 {
-	weight := 1.0
-	if margin > 0 {
-		if weight = o.novelty; o.waypoint < t.uncounted {
-			weight = 0
-		}
-		t.uncounted = max(t.uncounted, o.waypoint+1)
+	var weight float64
+	switch t.stalled += o.novelty; {
+	case margin <= 0:
+		weight = 1
+	case o.waypoint >= t.uncounted:
+		weight, t.uncounted, t.stalled = o.novelty, o.waypoint+1, 0
 	}
 	return t.independent + weight*(margin-(1-fading)*t.independent)
 }
