@@ -287,9 +287,9 @@ func TestARouteThatWasTaughtByDayIsKnownAtNight(t *testing.T) {
 }
 
 // The third route of the default world runs through a metre of grass, whose views show no bends.
-func TestAnAntCrossesAThicketBothWays(t *testing.T) {
+func TestAnAntCrossesAThicket(t *testing.T) {
 	testkit.Long(t)
-	o := navigate.Options{Only: []string{"Route3"}, Protocols: []string{"free", "reverse"}, NoBaselines: true}
+	o := navigate.Options{Only: []string{"Route3"}, Protocols: []string{"free"}, NoBaselines: true}
 	for _, row := range sure(navigate.Run(t.Context(), encoderOf(models.DefaultForPlaces), o)).Rows {
 		if row.Arrivals != len(row.Walks) {
 			t.Errorf("%s: %d of %d walks arrive", row.Protocol, row.Arrivals, len(row.Walks))

@@ -75,7 +75,10 @@ func (p *Pilot) answer(f fix, known bool, speed float64) Steering {
 		s.Turn = cameraTurn(d.FOV, heading, f.aside, p.trust.lost)
 		return s
 	}
-	ahead := max(2.2, 1.5*speed) // strides; aiming nearer than one step would overshoot
+	ahead := max(3, 1.5*speed) // strides; aiming nearer than one step would overshoot
+	if p.search.joined {       // A small drift must be undone before the next thicket.
+		ahead = max(2.2, 1.5*speed)
+	}
 	if remaining := float64(p.search.last() - f.waypoint); remaining < 0 || math.Abs(f.aside) > nearRoute {
 		ahead = min(ahead, remaining) // or else it would miss the end
 	}

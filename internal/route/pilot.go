@@ -59,7 +59,7 @@ func NewPilot(r *Route, m Model, reverse bool) (*Pilot, error) {
 // Reset forgets the frames so far.
 func (p *Pilot) Reset() {
 	*p = Pilot{design: p.design, readout: p.readout, search: p.search}
-	p.search.cursor = 0
+	p.search.cursor, p.search.joined = 0, false
 }
 
 // Scan returns turns in ascending order, and for each the last frame's agreement with the matched view.
@@ -109,6 +109,7 @@ func (p *Pilot) step(frame response, odometry pose.Pose) Steering {
 	if p.astray += advance.mean(); p.trust.lost == 0 {
 		p.astray = 0
 	}
+	p.search.joined = p.search.joined || s.Known && s.Familiarity > float64(p.design.sureAgreement())
 	s.Blank, p.advice, p.odometry, p.agreement = neurons == nil, s.Turn, odometry, at.agreement
 	if p.belief.prune(maxHypotheses); before == nil && s.Blank {
 		p.belief = nil
@@ -144,7 +145,7 @@ func (p *Pilot) predict(sinceLast *comparison, novelty float64, reported motion)
 			expected = reported.degrees
 		}
 		if sinceLast != nil && p.belief != nil { // Among leaves, two frames may be alike at any turn.
-			clarity = p.search.clarity(p.search.clamp(p.belief.likeliest().waypoint))
+			clarity = p.search.clarity(p.belief.likeliest().waypoint)
 			sinceLast.evidence.discount(clarity, 0.2)
 		}
 		turn = p.rotation.estimate(expected*Columns/360, sinceLast)
@@ -206,6 +207,7 @@ func (p *Pilot) matchCandidates(neurons []float32, before belief) map[int]*waypo
 			if matches[q.waypoint] == nil && q.waypoint == p.search.clamp(q.waypoint) {
 				matches[q.waypoint] = p.search.matchAt(q.waypoint)
 				best = max(best, matches[q.waypoint].agreement.best())
+				matches[q.waypoint].evidence.discount(p.search.clarity(q.waypoint), 0.5)
 			}
 		}
 		for waypoint, m := range matches {
@@ -243,7 +245,9 @@ func (p *Pilot) addShortlist(neurons []float32, first bool) {
 	case p.trust.lost > 0:
 		span, kept = waypoints, 4+min(waypoints/256, 28)
 		// The further the camera has gone unexplained, the likelier it is somewhere else.
-		chance = max(chance, min(1e-7*math.Pow(4, p.astray), 0.01))
+		if p.search.joined {
+			chance = max(chance, min(1e-7*math.Pow(4, p.astray), 0.01))
+		}
 	}
 	for _, waypoint := range p.search.shortlist(neurons, span, kept) {
 		p.addCandidate(waypoint, chance)

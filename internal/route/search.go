@@ -131,9 +131,6 @@ func (s *searcher) matchAt(waypoint int) *waypointMatch {
 			}
 		}
 	}
-	if s.route.Design.wraps() {
-		m.evidence.discount(s.clarity(waypoint), 0.5)
-	}
 	return m
 }
 

@@ -15,6 +15,9 @@ type waypoints struct {
 	metres  []float64 // from the first waypoint to each, or nil if that is not known
 	bends   []bend    // those that have been needed so far; the others are zero
 	matcher *matcher  // compares views with each other
+	// joined says that the camera has been close to the route. From then on it does best to hold its
+	// course through a thicket. Until then it needs whatever the thicket's views can give.
+	joined bool
 }
 
 // newWaypoints chooses the waypoints. Each is the last of the views in a row that look much like
@@ -79,8 +82,22 @@ type bend struct {
 // leastBendVariance allows for the errors in even a clear bend.
 const leastBendVariance = 0.64
 
-// bendAfter returns the bend between a waypoint and the next. Beyond its ends the route goes straight on.
+// bendAfter returns the bend to expect between a waypoint and the next. A view from inside a bush
+// matches its neighbours only by chance, at any heading. Once the route has been joined, it is
+// therefore taken to go straight on there.
 func (w *waypoints) bendAfter(waypoint int) bend {
+	const weak, usualVariance = 2, 6 // evidence, and squared columns
+	b := w.measuredBend(waypoint)
+	if w.joined {
+		measured := float64(ramp(b.evidence, 0, weak))
+		b.mean, b.variance = measured*b.mean, measured*min(b.variance, 1.5*usualVariance)+(1-measured)*usualVariance
+	}
+	return b
+}
+
+// measuredBend returns the bend between a waypoint and the next, as their two views show it.
+// Beyond its ends the route goes straight on.
+func (w *waypoints) measuredBend(waypoint int) bend {
 	const penalty = 0.3 // the evidence that each column of a bend costs, so that unlike views give none
 	if waypoint < 0 || waypoint >= w.last() {
 		return bend{0, leastBendVariance, math.MaxFloat32}
@@ -102,19 +119,20 @@ func (w *waypoints) bendAfter(waypoint int) bend {
 		chance, miss := float64(fastExp(e-best)), math.Remainder(float64(h)-peak, Columns)
 		sum, first, second = sum+chance, first+chance*miss, second+chance*miss*miss
 	}
-	// A view from inside a bush matches its neighbours only by chance, at any heading. The best guess
-	// there is that the route goes straight on.
-	const weak, usualVariance = 2, 6 // evidence, and squared columns
-	measured := float64(ramp(best, 0, weak))
-	*b = bend{measured * (peak + first/sum), measured*min(max(second/sum, leastBendVariance), 1.5*usualVariance) + (1-measured)*usualVariance, best}
+	*b = bend{peak + first/sum, max(second/sum, leastBendVariance), best}
 	return *b
 }
 
 // clarity returns how much the view at a panoramic waypoint shows of the scene around it, from 0 to 1.
 // A view from inside a bush resembles neither the one before nor the one after. It fits a camera only
 // within a small part of a stride, so a frame that does not fit it may well be on the route.
+// Until the route has been joined, and for an ordinary camera, every view counts as clear.
 func (w *waypoints) clarity(waypoint int) float32 {
 	const clear = 4 // the evidence of a bend
+	if !w.joined || !w.route.Design.wraps() {
+		return 1
+	}
+	waypoint = w.clamp(waypoint)
 	return ramp(min(w.bendAfter(waypoint-1).evidence, w.bendAfter(waypoint).evidence), 0, clear)
 }
 
