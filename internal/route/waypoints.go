@@ -128,12 +128,12 @@ func (w *waypoints) measuredBend(waypoint int) bend {
 // within a small part of a stride, so a frame that does not fit it may well be on the route.
 // Until the route has been joined, and for an ordinary camera, every view counts as clear.
 func (w *waypoints) clarity(waypoint int) float32 {
-	const clear = 4 // the evidence of a bend
+	const ample = 4 // the evidence of a bend
 	if !w.joined || !w.route.Design.wraps() {
 		return 1
 	}
 	waypoint = w.clamp(waypoint)
-	return ramp(min(w.bendAfter(waypoint-1).evidence, w.bendAfter(waypoint).evidence), 0, clear)
+	return ramp(min(w.measuredBend(waypoint-1).evidence, w.measuredBend(waypoint).evidence), 0, ample)
 }
 
 // departure returns the direction in which the route leaves a waypoint, in columns to the left of
