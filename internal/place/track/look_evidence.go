@@ -171,11 +171,9 @@ func (l *lookEvidence) best(candidates []candidate, admit func(place int) bool) 
 }
 
 // findingsAround returns the best finding at or beside a place, and the best that is far from it.
-// The first is given as the place's own if that is confirmed too, since its neighbour may begin another walk.
 func (l *lookEvidence) findingsAround(place int) (here, elsewhere finding) {
 	apart := func(p int) int { return max(p-place, place-p) }
-	here = l.best(l.candidates, func(p int) bool { return apart(p) <= sampleStep(l.reach()) })
-	if own := l.best(l.candidates, func(p int) bool { return p == place }); own.logLikelihood > 0 || math.IsInf(here.margin, -1) {
+	if here = l.best(l.candidates, func(p int) bool { return apart(p) <= sampleStep(l.reach()) }); math.IsInf(here.margin, -1) {
 		here.place = place
 	}
 	return here, l.best(l.candidates, func(p int) bool { return apart(p) > int(nearbyReaches*l.reach()) })
