@@ -1,7 +1,7 @@
 //go:build unix
 
 // Jobs times Kenyon's commands and libraries on whole jobs, and prints the Markdown table of
-// docs/performance.md. Run it on an idle machine, from the root of a clone:
+// docs/models/performance.md. Run it on an idle machine, from the root of a clone:
 //
 //	go run ./bench/jobs [-python PYTHON] [-release KENYON] [-only REGEXP] PHOTOGRAPHS
 //
