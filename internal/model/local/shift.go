@@ -1,9 +1,9 @@
 package local
 
 import (
-	"encoding/binary"
 	"math"
-	"math/bits"
+
+	"github.com/kenyon/kenyon/internal/nn/kernel"
 )
 
 // An axis is the rows or the columns of a grid.
@@ -34,18 +34,13 @@ func (a axis) fraction(query, reference *Code, p Pair) float64 {
 		if to < 0 || to >= a.size || reference.Blank(position) {
 			return 0
 		}
-		counts[i] = float64(differentBits(&query.Positions[p.Query], &reference.Positions[position]))
+		counts[i] = float64(kernel.BitDistance(&query.Positions[p.Query], &reference.Positions[position]))
 	}
 	rise := max(counts[0], counts[2]) - counts[1]
 	if counts[1] == 0 || rise <= 0 {
 		return 0
 	}
 	return (counts[2] - counts[0]) / (2 * rise)
-}
-
-func differentBits(a, b *[Bytes]byte) int {
-	word := binary.LittleEndian.Uint64
-	return bits.OnesCount64(word(a[:])^word(b[:])) + bits.OnesCount64(word(a[8:])^word(b[8:]))
 }
 
 // shift returns where along one axis most of the pairs' weight has moved, and the

@@ -14,7 +14,8 @@ func halves(s *BitString) (low, high uint64) {
 	return binary.LittleEndian.Uint64(s[:]), binary.LittleEndian.Uint64(s[8:])
 }
 
-func distance(a, b *BitString) byte {
+// BitDistance returns how many bits of two strings differ.
+func BitDistance(a, b *BitString) byte {
 	aLow, aHigh := halves(a)
 	bLow, bHigh := halves(b)
 	return byte(bits.OnesCount64(aLow^bLow) + bits.OnesCount64(aHigh^bHigh))
@@ -141,7 +142,7 @@ func (n *Nearest) Find(nearest []int32, distances, least []byte, others []BitStr
 	for j := range others {
 		least[j] = math.MaxUint8
 		for i := range n.queries {
-			d := distance(&n.queries[i], &others[j])
+			d := BitDistance(&n.queries[i], &others[j])
 			if least[j] = min(least[j], d); d < distances[i] {
 				nearest[i], distances[i] = int32(j), d
 			}
